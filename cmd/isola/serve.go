@@ -1,0 +1,124 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/isola/isola/internal/engine"
+	"github.com/isola/isola/internal/session"
+	"github.com/isola/isola/internal/wire/mariadb"
+)
+
+const passwordVariable = "ISOLA_PASSWORD"
+
+type serveFlags struct {
+	engine, data, listen, defaultsFile string
+	memory                             bool
+}
+
+func serveCommand() *cobra.Command {
+	var f serveFlags
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve a database to MariaDB clients",
+		Long: `Serve a database to MariaDB clients, until SIGTERM or Ctrl-C.
+
+The password of root comes from ` + passwordVariable + `. Without it, a new data directory gets a
+generated one, shown once; --memory on a loopback address needs none.`,
+		Example: `  isola serve
+  isola serve --memory --listen 127.0.0.1:3307 --transaction-isolation=READ-COMMITTED`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			options, err := f.options(cmd)
+			if err != nil {
+				return err
+			}
+			if err := serve(cmd.Context(), f.listen, options, cmd.OutOrStdout()); err != nil {
+				return failed{err}
+			}
+			return nil
+		},
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		return pflag.NormalizedName(strings.ReplaceAll(strings.ToLower(name), "_", "-"))
+	})
+	flags.StringVar(&f.engine, "engine", engine.MariaDB.Name, "whose SQL and concurrency rules to follow")
+	flags.StringVar(&f.data, "data", "./isola-data", "the data `directory`, created if missing")
+	flags.BoolVar(&f.memory, "memory", false, "keep the data in memory only")
+	flags.StringVar(&f.listen, "listen", "127.0.0.1:3306", "the `address` to listen on")
+	flags.StringVar(&f.defaultsFile, "defaults-file", "", "an option `file` such as my.cnf; flags win over it")
+	addVariableFlags(flags)
+	cmd.MarkFlagsMutuallyExclusive("data", "memory")
+	return cmd
+}
+
+func (f *serveFlags) options(cmd *cobra.Command) (o session.Options, err error) {
+	o.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+	if o.Engine, err = engine.Named(f.engine); err != nil {
+		return o, err
+	}
+	if !f.memory {
+		if o.Dir = f.data; o.Dir == "" {
+			return o, errors.New("--data needs a directory; use --memory for none")
+		}
+	}
+	o.Globals, err = startupVariables(o.Engine.Dialect, f.defaultsFile, cmd.Flags(), o.Log)
+	return o, err
+}
+
+// serve takes the port first, so that a start that cannot succeed creates no directory and uses
+// up no generated password.
+func serve(ctx context.Context, address string, options session.Options, out io.Writer) (err error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	defer func() { _ = listener.Close() }()
+	instance, err := session.Open(options)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, instance.Close()) }()
+
+	bound := listener.Addr().(*net.TCPAddr)
+	password, open := os.Getenv(passwordVariable), options.Dir == "" && bound.IP.IsLoopback()
+	if password == "" && instance.IsNew() && !open {
+		// It is shown before it is stored: a crash in between then leaves the directory new.
+		password = rand.Text()
+		_, _ = fmt.Fprintf(out, "Generated password for %s, shown only now: %s\n", options.Engine.Superuser, password)
+	}
+	if password != "" || instance.IsNew() {
+		if err := instance.SetSuperuser(password); err != nil {
+			return err
+		}
+	}
+	announce(out, bound, options, password != "" || !open)
+	return mariadb.Serve(ctx, listener, instance)
+}
+
+func announce(out io.Writer, bound *net.TCPAddr, o session.Options, needsPassword bool) {
+	where, host, ask := "in "+o.Dir, bound.IP.String(), ""
+	if o.Dir == "" {
+		where = "in memory"
+	}
+	if bound.IP.IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	if needsPassword {
+		ask = " -p"
+	}
+	_, _ = fmt.Fprintf(out, "Isola is serving the %s engine on %s, with its data %s. Connect with:\n  mariadb -h %s -P %d -u %s%s %s\n",
+		o.Engine.Name, bound, where, host, bound.Port, o.Engine.Superuser, ask, o.Engine.Database)
+}

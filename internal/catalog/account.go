@@ -1,0 +1,174 @@
+package catalog
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/isola/isola/internal/value"
+)
+
+// Privileges is a set of rights. Accounts store it, so the bits are part of the data format.
+type Privileges uint64
+
+// The privileges: those of a table, then of a database, then of the server.
+const (
+	Select Privileges = 1 << iota
+	Insert
+	Update
+	Delete
+	Create
+	Drop
+	References
+	IndexPrivilege
+	Alter
+	CreateView
+	ShowView
+	Trigger
+	GrantOption
+
+	CreateTemporary
+	LockTables
+	Execute
+	CreateRoutine
+	AlterRoutine
+	Event
+
+	Reload
+	Process
+	ShowDatabases
+	Super
+	CreateUser
+	ConnectionAdmin
+	ReadOnlyAdmin
+
+	TablePrivileges    = CreateTemporary - 1
+	DatabasePrivileges = Reload - 1
+	AllPrivileges      = ReadOnlyAdmin<<1 - 1
+)
+
+// PrivilegesAt returns all that can be granted on a table, a database or the server.
+func PrivilegesAt(level Name) Privileges {
+	switch {
+	case level.Table != "":
+		return TablePrivileges
+	case level.Database != "":
+		return DatabasePrivileges
+	}
+	return AllPrivileges
+}
+
+// PrivilegeNames spells each privilege, in the order of the bits.
+var PrivilegeNames = []string{
+	"SELECT", "INSERT", "UPDATE", "DELETE", "CREATE", "DROP", "REFERENCES", "INDEX", "ALTER",
+	"CREATE VIEW", "SHOW VIEW", "TRIGGER", "GRANT OPTION",
+	"CREATE TEMPORARY TABLES", "LOCK TABLES", "EXECUTE", "CREATE ROUTINE", "ALTER ROUTINE", "EVENT",
+	"RELOAD", "PROCESS", "SHOW DATABASES", "SUPER", "CREATE USER", "CONNECTION ADMIN", "READ_ONLY ADMIN",
+}
+
+func (p Privileges) String() string {
+	var names []string
+	for bit, name := range PrivilegeNames {
+		if p&(1<<bit) != 0 {
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+// An AccountID is a user, and the hosts that it may connect from as a LIKE pattern.
+type AccountID struct {
+	User string `json:"user"`
+	Host string `json:"host"`
+}
+
+func (id AccountID) key() string    { return id.User + "\x00" + id.Host }
+func (id AccountID) String() string { return "'" + id.User + "'@'" + id.Host + "'" }
+
+// An Account is a login and its rights.
+type Account struct {
+	AccountID
+	// Verifier is the hash that the engine's protocol checks a password with; empty if there is none.
+	Verifier []byte  `json:"verifier,omitempty"`
+	Grants   []Grant `json:"grants,omitempty"`
+}
+
+// A Grant gives privileges on a table, on the databases that match a LIKE pattern (no table), or
+// on everything (no database).
+type Grant struct {
+	On         Name       `json:"on"`
+	Privileges Privileges `json:"privileges"`
+}
+
+func (g Grant) coversDatabase(database string) bool {
+	if g.On.Table != "" {
+		return g.On.Database == database
+	}
+	return g.On.Database == "" || database != "" && value.Like(database, g.On.Database, '\\', value.Exact)
+}
+
+// On returns the account's privileges on a table, a database or the server. A nil account has none.
+func (a *Account) On(name Name) (p Privileges) {
+	if a != nil {
+		for _, g := range a.Grants {
+			if g.coversDatabase(name.Database) && (g.On.Table == "" || g.On.Table == name.Table) {
+				p |= g.Privileges
+			}
+		}
+	}
+	return p
+}
+
+// HasOnPattern reports whether the account has privileges on every database that a pattern
+// matches: through a global grant, a grant on that very pattern, or because it matches only one.
+func (a *Account) HasOnPattern(pattern string, needs Privileges) bool {
+	held := a.On(Name{})
+	if literal := value.LikePrefix(pattern, '\\'); len(literal) == len(strings.ReplaceAll(pattern, `\`, "")) {
+		held = a.On(Name{Database: literal})
+	}
+	for _, g := range a.Grants {
+		if g.On == (Name{Database: pattern}) {
+			held |= g.Privileges
+		}
+	}
+	return needs&^held == 0
+}
+
+// HasGrant reports whether the account has a grant at exactly that level.
+func (a *Account) HasGrant(on Name) bool {
+	return slices.ContainsFunc(a.Grants, func(g Grant) bool { return g.On == on })
+}
+
+// Change adds and removes privileges at one level.
+func (a *Account) Change(on Name, add, remove Privileges) {
+	if !a.HasGrant(on) {
+		a.Grants = append(a.Grants, Grant{On: on})
+	}
+	for i, g := range a.Grants {
+		if g.On == on {
+			a.Grants[i].Privileges = g.Privileges&^remove | add
+		}
+	}
+	a.Grants = slices.DeleteFunc(a.Grants, func(g Grant) bool { return g.Privileges == 0 })
+	slices.SortFunc(a.Grants, func(x, y Grant) int { return strings.Compare(x.On.key(), y.On.key()) })
+}
+
+// CanSee reports whether the account has any right in a database.
+func (a *Account) CanSee(database string) bool {
+	return a != nil && slices.ContainsFunc(a.Grants, func(g Grant) bool {
+		return g.coversDatabase(database) && g.Privileges&DatabasePrivileges&^GrantOption != 0
+	})
+}
+
+// Match returns the account of a user whose host pattern fits one of the names of the client's
+// host most closely, or nil.
+func (c *Catalog) Match(user string, hostNames ...string) *Account {
+	fitting := slices.DeleteFunc(withPrefix(c.accounts, user+"\x00"), func(a *Account) bool {
+		return !slices.ContainsFunc(hostNames, func(host string) bool { return value.Like(host, a.Host, '\\', value.PaddedFold) })
+	})
+	if len(fitting) == 0 {
+		return nil
+	}
+	literalPart := func(a *Account) uint { return uint(strings.IndexAny(a.Host, "%_")) } // greatest without a wildcard
+	return slices.MaxFunc(fitting, func(a, b *Account) int { return cmp.Compare(literalPart(a), literalPart(b)) })
+}

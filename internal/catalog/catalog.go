@@ -1,0 +1,81 @@
+// Package catalog holds the definitions of databases, tables and accounts.
+//
+// A Catalog never changes. A Keeper swaps in a new one when a change has committed, so a reader
+// needs no latch, and a plan is current for as long as the catalog that it was bound to is.
+// Definitions are stored as JSON in the same batch as the rest of their transaction.
+package catalog
+
+import (
+	"strings"
+
+	"github.com/tidwall/btree"
+
+	"github.com/isola/isola/internal/value"
+)
+
+// A Name is a table's full name. Both parts are case-sensitive.
+type Name struct {
+	Database string `json:"database"`
+	Table    string `json:"table"`
+}
+
+func (n Name) key() string    { return n.Database + "\x00" + n.Table + "\x00" }
+func (n Name) String() string { return n.Database + "." + n.Table }
+
+// A Database is a named set of tables.
+type Database struct {
+	Name      string          `json:"name"`
+	Collation value.Collation `json:"collation"`
+}
+
+// A Catalog is every definition at one moment.
+type Catalog struct {
+	databases *btree.Map[string, *Database]
+	tables    *btree.Map[string, *Table]
+	children  *btree.Map[string, *Table] // by the parent's key and then the child's
+	accounts  *btree.Map[string, *Account]
+}
+
+// Database returns a database, or nil.
+func (c *Catalog) Database(name string) *Database {
+	d, _ := c.databases.Get(name)
+	return d
+}
+
+// Databases lists all by name.
+func (c *Catalog) Databases() []*Database { return c.databases.Values() }
+
+// Table returns a table, or nil.
+func (c *Catalog) Table(name Name) *Table {
+	t, _ := c.tables.Get(name.key())
+	return t
+}
+
+// Tables lists a database's tables by name.
+func (c *Catalog) Tables(database string) []*Table { return withPrefix(c.tables, database+"\x00") }
+
+// Children lists the tables with a foreign key to the named one, which need not exist.
+func (c *Catalog) Children(parent Name) []*Table { return withPrefix(c.children, parent.key()) }
+
+// Account returns an account, or nil.
+func (c *Catalog) Account(id AccountID) *Account {
+	a, _ := c.accounts.Get(id.key())
+	return a
+}
+
+// Accounts lists all by user and host.
+func (c *Catalog) Accounts() []*Account { return c.accounts.Values() }
+
+func withPrefix[T any](m *btree.Map[string, T], prefix string) (found []T) {
+	m.Ascend(prefix, func(key string, item T) bool {
+		if !strings.HasPrefix(key, prefix) {
+			return false
+		}
+		found = append(found, item)
+		return true
+	})
+	return found
+}
+
+// SameName compares the names of columns, indexes and constraints, in which case does not matter.
+func SameName(a, b string) bool { return strings.EqualFold(a, b) }

@@ -1,0 +1,86 @@
+package catalog
+
+import (
+	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/mvcc"
+	"github.com/isola/isola/internal/value"
+)
+
+// AppendRow appends the stored form of a row, given one value per column.
+func (t *Table) AppendRow(row []byte, values []value.Value) []byte {
+	for _, column := range t.columnAt {
+		if column < 0 {
+			row = value.AppendField(row, value.Null)
+		} else {
+			row = value.AppendField(row, values[column])
+		}
+	}
+	return row
+}
+
+// Decode sets the values of the columns that lie in the first fields of a stored row.
+func (t *Table) Decode(row string, values []value.Value, fields int) {
+	for _, column := range t.columnAt[:fields] {
+		v := value.Null
+		if row != "" {
+			v, row = value.NextField(row)
+		} else if column >= 0 && len(t.Columns[column].Fill) > 0 {
+			v, _ = value.NextField(string(t.Columns[column].Fill))
+		}
+		if column >= 0 {
+			values[column] = v
+		}
+	}
+}
+
+// AppendPart appends the form that a value has in one part of a key.
+func (t *Table) AppendPart(key []byte, p Part, v value.Value) []byte {
+	collation, start := t.Columns[p.Column].Type.Collation, len(key)
+	if p.Prefix > 0 && !v.IsNull() {
+		v = value.String(collation.Prefix(v.Str(), p.Prefix))
+	}
+	if key = value.AppendKey(key, v, collation); p.Descending {
+		value.Invert(key[start:])
+	}
+	return key
+}
+
+// AppendKey appends the key of a row's indexed columns, and reports whether one of them is NULL.
+func (t *Table) AppendKey(key []byte, ix *Index, values []value.Value) (_ []byte, hasNull bool) {
+	for _, p := range ix.Parts {
+		key, hasNull = t.AppendPart(key, p, values[p.Column]), hasNull || values[p.Column].IsNull()
+	}
+	return key, hasNull
+}
+
+// Entry returns a row's entry in one index, given its key in the clustered one.
+func (t *Table) Entry(ix *Index, values []value.Value, rowKey string, scratch []byte) isolation.Entry {
+	if ix == t.Indexes[0] {
+		return isolation.Entry{Entry: mvcc.Entry{Key: rowKey, Value: string(t.AppendRow(scratch[:0], values))}, Unique: rowKey}
+	}
+	columns, hasNull := t.AppendKey(scratch[:0], ix, values)
+	e := isolation.Entry{Entry: isolation.SecondaryEntry(columns, rowKey)}
+	if ix.Unique && !hasNull {
+		e.Unique = e.Key[:len(columns)]
+	}
+	return e
+}
+
+// RowNumberKey returns the key of a row in a hidden clustered index.
+func RowNumberKey(n uint64) string { return string(value.AppendKey(nil, value.Uint(n), value.Binary)) }
+
+// DescribeKey writes a row's values in an index as error messages show them.
+func (t *Table) DescribeKey(ix *Index, values []value.Value) string {
+	var text []byte
+	for i, p := range ix.Parts {
+		if i > 0 {
+			text = append(text, '-')
+		}
+		if v := values[p.Column]; p.Prefix > 0 {
+			text = append(text, t.Columns[p.Column].Type.Collation.Prefix(v.Str(), p.Prefix)...)
+		} else {
+			text = v.AppendText(text)
+		}
+	}
+	return string(text)
+}

@@ -1,0 +1,169 @@
+package catalog
+
+import (
+	"slices"
+
+	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/mvcc"
+	"github.com/isola/isola/internal/value"
+)
+
+// A Table is a table's definition and the indexes that hold its data.
+type Table struct {
+	Name    Name      `json:"name"`
+	Columns []*Column `json:"columns"`
+	// Indexes starts with the clustered index. Writes reach them in this order.
+	Indexes     []*Index     `json:"indexes"`
+	Checks      []Check      `json:"checks,omitempty"`
+	ForeignKeys []ForeignKey `json:"foreign_keys,omitempty"`
+	// Fields counts the places in a stored row, those of dropped columns included.
+	Fields    int             `json:"fields"`
+	Collation value.Collation `json:"collation"`
+	Comment   string          `json:"comment,omitempty"`
+	Temporary bool            `json:"-"`
+
+	columnAt []int // by field; -1 where the column was dropped
+}
+
+// A Column is one column of a table. Expressions are kept as SQL in the engine's dialect.
+type Column struct {
+	Name          string     `json:"name"`
+	Type          value.Type `json:"type"`
+	NotNull       bool       `json:"not_null,omitempty"`
+	AutoIncrement bool       `json:"auto_increment,omitempty"`
+	Default       string     `json:"default,omitempty"`
+	OnUpdate      string     `json:"on_update,omitempty"`
+	Comment       string     `json:"comment,omitempty"`
+	// Field is the column's place in a stored row. Rows written before the column was added end
+	// sooner, and read as Fill, an encoded field.
+	Field int    `json:"field"`
+	Fill  []byte `json:"fill,omitempty"`
+}
+
+// An Index is a key of a table. A clustered index without parts is keyed by a hidden row number.
+type Index struct {
+	isolation.Index `json:"-"`
+
+	Name    string  `json:"name"`
+	ID      mvcc.ID `json:"id"`
+	Parts   []Part  `json:"parts,omitempty"`
+	Primary bool    `json:"primary,omitempty"`
+	Unique  bool    `json:"unique,omitempty"`
+	// Implicit marks an index made for a foreign key, which gives way to a declared one.
+	Implicit bool   `json:"implicit,omitempty"`
+	Comment  string `json:"comment,omitempty"`
+}
+
+// A Part is one column of a key.
+type Part struct {
+	Column     int  `json:"column"`
+	Prefix     int  `json:"prefix,omitempty"` // characters indexed; zero is all
+	Descending bool `json:"descending,omitempty"`
+}
+
+// A Check is a CHECK constraint.
+type Check struct {
+	Name   string `json:"name"`
+	Expr   string `json:"expr"`
+	Column string `json:"column,omitempty"` // whose definition it is part of, if any
+}
+
+// A ForeignKey refers to its parent by name, since a parent may be missing while checks are off.
+type ForeignKey struct {
+	Name          string   `json:"name"`
+	Columns       []string `json:"columns"`
+	Parent        Name     `json:"parent"`
+	ParentColumns []string `json:"parent_columns"`
+	OnDelete      Action   `json:"on_delete,omitempty"`
+	OnUpdate      Action   `json:"on_update,omitempty"`
+}
+
+// An Action is what happens to child rows when their parent changes, spelled as in SQL.
+type Action string
+
+// The actions.
+const (
+	Restrict Action = ""
+	NoAction Action = "NO ACTION"
+	Cascade  Action = "CASCADE"
+	SetNull  Action = "SET NULL"
+)
+
+// Writes reports whether the action changes the children, as opposed to refusing.
+func (a Action) Writes() bool { return a == Cascade || a == SetNull }
+
+// Clone returns a copy to be changed and then linked.
+func (t *Table) Clone() *Table {
+	c := *t
+	c.Columns, c.Indexes = slices.Clone(t.Columns), slices.Clone(t.Indexes)
+	for i, column := range c.Columns {
+		c.Columns[i] = new(*column)
+	}
+	for i, ix := range c.Indexes {
+		c.Indexes[i] = new(*ix)
+		c.Indexes[i].Parts = slices.Clone(ix.Parts)
+	}
+	c.Checks, c.ForeignKeys = slices.Clone(t.Checks), slices.Clone(t.ForeignKeys)
+	for i, fk := range c.ForeignKeys {
+		c.ForeignKeys[i].Columns, c.ForeignKeys[i].ParentColumns = slices.Clone(fk.Columns), slices.Clone(fk.ParentColumns)
+	}
+	return &c
+}
+
+// Link derives what is not stored. It must follow any change to the definition.
+func (t *Table) Link() {
+	t.columnAt = slices.Repeat([]int{-1}, t.Fields)
+	for i, c := range t.Columns {
+		t.columnAt[c.Field] = i
+	}
+	for _, ix := range t.Indexes {
+		if ix.Rows, ix.Table = &t.Indexes[0].Index, t.Name.Table; ix.Data != nil {
+			ix.ID = ix.Data.ID()
+		}
+		ix.KeyOf = func(row isolation.Row) string {
+			values := make([]value.Value, len(t.Columns))
+			t.Decode(row.Value, values, t.Fields)
+			return t.Entry(ix, values, row.Key, nil).Key
+		}
+	}
+}
+
+// Column returns the position of a column, or -1.
+func (t *Table) Column(name string) int {
+	return slices.IndexFunc(t.Columns, func(c *Column) bool { return SameName(c.Name, name) })
+}
+
+// AutoColumn returns the position of the AUTO_INCREMENT column, or -1.
+func (t *Table) AutoColumn() int {
+	return slices.IndexFunc(t.Columns, func(c *Column) bool { return c.AutoIncrement })
+}
+
+// Index returns a declared index, or nil.
+func (t *Table) Index(name string) *Index {
+	for _, ix := range t.Indexes {
+		if !ix.Hidden() && SameName(ix.Name, name) {
+			return ix
+		}
+	}
+	return nil
+}
+
+// Hidden reports whether the index is the clustered index of a table that has no key to serve as one.
+func (ix *Index) Hidden() bool { return len(ix.Parts) == 0 }
+
+// IndexOn returns the first index that starts with the whole of the named columns, or nil.
+func (t *Table) IndexOn(columns []string) *Index {
+	for _, ix := range t.Indexes {
+		if t.Leads(ix, columns) {
+			return ix
+		}
+	}
+	return nil
+}
+
+// Leads reports whether an index starts with the whole of the named columns.
+func (t *Table) Leads(ix *Index, columns []string) bool {
+	return len(ix.Parts) >= len(columns) && slices.EqualFunc(ix.Parts[:len(columns)], columns, func(p Part, name string) bool {
+		return p.Prefix == 0 && SameName(t.Columns[p.Column].Name, name)
+	})
+}

@@ -1,0 +1,129 @@
+// Package dialect is the seam between a session and an engine's SQL: its grammar, coercions,
+// functions, variables, system views and error codes. Each subpackage is one dialect, and no other
+// package imports a parser.
+package dialect
+
+import (
+	"time"
+
+	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/sql/ast"
+	"github.com/isola/isola/internal/sql/expr"
+	"github.com/isola/isola/internal/sql/plan"
+	"github.com/isola/isola/internal/sqlerr"
+	"github.com/isola/isola/internal/value"
+)
+
+// A Dialect is one engine's SQL.
+type Dialect interface {
+	// Attach returns the dialect's side of a session.
+	Attach(Host) Front
+	// Variables lists the system variables.
+	Variables() []*Variable
+	// Variable returns the system variable of a name, or an error.
+	Variable(name string) (*Variable, error)
+	// Describe words an error or a warning as the engine would.
+	Describe(error) *sqlerr.Report
+	// Verifier hashes a password for an account.
+	Verifier(password string) []byte
+	// Collation is the default for text.
+	Collation() value.Collation
+}
+
+// A Front is a dialect at work in one session.
+type Front interface {
+	expr.Language
+	Parser
+
+	// IsSystemDatabase reports whether a database holds system views, and View returns one.
+	IsSystemDatabase(name string) bool
+	View(catalog.Name) (*expr.View, error)
+	Report(*ast.Report) (*expr.View, error)
+	Explain([]plan.Access) *expr.View
+}
+
+// A Parser reads statements in two steps, so that the second can be skipped for one seen before.
+type Parser interface {
+	// Scan reads the first statement of a text. If it is to run directly, it may have no
+	// placeholders, and its literals are taken out as parameters. Unless several are allowed, it
+	// must be the only one. The result is valid until the next call.
+	Scan(text string, direct, several bool) (*Scanned, error)
+	// Parse builds the tree of the latest statement scanned. It may change that result, if the
+	// literals turn out to belong in the tree.
+	Parse() (ast.Statement, error)
+}
+
+// Scanned is a statement cut from a text.
+type Scanned struct {
+	// Key is equal for statements with the same tree; it is empty if this one is not worth keeping.
+	Key []byte
+	// Lifted holds the literals taken out, and Placeholders counts those that the text had.
+	Lifted       []value.Value
+	Placeholders int
+	// Shown is the statement's text as others may see it: without any password.
+	Shown string
+	// Rest is the text after it, or empty if that holds no statement.
+	Rest string
+}
+
+// A Host is the session, as its dialect sees it.
+type Host interface {
+	State() *expr.State
+	Info() *Info
+	Catalog() *catalog.Catalog
+	// Account is the session's account as it stands now, or nil if it has been dropped.
+	Account() *catalog.Account
+	// Table returns a definition that the session may know of, temporary or not.
+	Table(catalog.Name) (*catalog.Table, error)
+	// Values returns the session's or the server's system variables, which the caller must not change.
+	Values(global bool) *Values
+	InTransaction() bool
+
+	// Sessions lists those that the account may see; Prepared lists the prepared transactions.
+	Sessions() []Activity
+	Prepared() []ast.XID
+	// Sleep waits, unless the statement is interrupted.
+	Sleep(time.Duration) error
+
+	// LockName takes an advisory lock, which the session may hold several times over.
+	LockName(name string, timeout time.Duration) error
+	// UnlockName gives up one hold and reports whether there was any; UnlockNames gives up all.
+	UnlockName(name string) bool
+	UnlockNames() int
+	// NameHolder returns the ID of the session that holds an advisory lock.
+	NameHolder(name string) (id uint64, held bool)
+}
+
+// Info is what a session knows of itself and of its earlier statements.
+type Info struct {
+	ID       uint64
+	Account  catalog.AccountID
+	Host     string
+	Database string
+	Started  time.Time // of the server
+
+	UserVariables map[string]UserVariable
+	LastInsertID  uint64
+	// InsertIDSet is set when the running statement has called LAST_INSERT_ID(n).
+	InsertIDSet bool
+	RowCount    int64
+	FoundRows   uint64
+}
+
+// A UserVariable is the value of an @name, with its type.
+type UserVariable struct {
+	Value value.Value
+	Type  value.Type
+}
+
+// An Activity is what a session is doing at one moment.
+type Activity struct {
+	ID                   uint64
+	User, Host, Database string
+	// Statement is empty while the session is idle.
+	Statement string
+	Since     time.Time
+	// WaitingFor is the space of the lock that it is waiting for, if Waiting.
+	Waiting    bool
+	WaitingFor uint64
+}

@@ -1,0 +1,119 @@
+package function
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/isola/isola/internal/dialect/mariadb/failure"
+	"github.com/isola/isola/internal/sql/expr"
+	"github.com/isola/isola/internal/value"
+)
+
+var numberFunctions = map[string]builtin{
+	"abs": {1, 1, func(l *Library, args []expr.Expr) expr.Expr {
+		return expr.With(l.numeric(args[0]), func(n expr.Expr) expr.Expr {
+			negative := expr.Map(n, value.TypeBool, exact(func(v value.Value) value.Value { return value.Bool(v.Sign() < 0) }))
+			return expr.Case([]expr.Expr{negative}, []expr.Expr{negate(l, []expr.Expr{n}), n}, widened(n.Type))
+		})
+	}},
+	"sign": {1, 1, func(l *Library, args []expr.Expr) expr.Expr {
+		return expr.Map(l.numeric(args[0]), value.TypeInt, exact(func(v value.Value) value.Value { return value.Int(int64(v.Sign())) }))
+	}},
+	"round":    {1, 2, rounding(value.HalfAway, math.RoundToEven)},
+	"truncate": {2, 2, rounding(value.TowardZero, math.Trunc)},
+	"floor":    {1, 1, rounding(value.Floor, math.Floor)},
+	"ceil":     {1, 1, rounding(value.Ceiling, math.Ceil)},
+	"ceiling":  {1, 1, rounding(value.Ceiling, math.Ceil)},
+	"sqrt":     {1, 1, floating("sqrt", func(x []value.Value) float64 { return math.Sqrt(x[0].Float()) })},
+	"exp":      {1, 1, floating("exp", func(x []value.Value) float64 { return math.Exp(x[0].Float()) })},
+	"pow":      {2, 2, power},
+	"power":    {2, 2, power},
+	"ln":       {1, 1, logarithm(math.Log)},
+	"log2":     {1, 1, logarithm(math.Log2)},
+	"log10":    {1, 1, logarithm(math.Log10)},
+	"rand": {0, 0, func(*Library, []expr.Expr) expr.Expr {
+		return volatile(computed(value.TypeFloat, func() value.Value { return value.Float(rand.Float64()) }))
+	}},
+}
+
+// widened gives a computed integer all 64 bits, whatever its operand's size.
+func widened(t value.Type) value.Type {
+	if t.Kind.IsInteger() {
+		t.Size = 8
+	}
+	return t
+}
+
+var power = floating("pow", func(x []value.Value) float64 { return math.Pow(x[0].Float(), x[1].Float()) })
+
+func logarithm(log func(float64) float64) func(*Library, []expr.Expr) expr.Expr {
+	return floating("log", func(x []value.Value) float64 {
+		if x[0].Sign() <= 0 {
+			return math.NaN()
+		}
+		return log(x[0].Float())
+	})
+}
+
+// floating builds a function of floats; where it has no real value it gives NULL.
+func floating(name string, f func([]value.Value) float64) func(*Library, []expr.Expr) expr.Expr {
+	return func(l *Library, args []expr.Expr) expr.Expr {
+		return expr.MapAll(l.convertAll(args, value.TypeFloat), value.TypeFloat, func(x []value.Value) (value.Value, error) {
+			switch result := f(x); {
+			case math.IsNaN(result):
+				return value.Null, nil
+			case math.IsInf(result, 0):
+				return value.Null, failure.Overflow.New("DOUBLE", name+"("+x[0].String()+")")
+			default:
+				return value.Float(result), nil
+			}
+		})
+	}
+}
+
+func rounding(mode value.Rounding, whole func(float64) float64) func(*Library, []expr.Expr) expr.Expr {
+	return func(l *Library, args []expr.Expr) expr.Expr {
+		number, digits := unrounded(l.numeric(args[0])), expr.Constant(value.Int(0), value.TypeInt)
+		if len(args) > 1 {
+			digits = l.Convert(args[1], value.TypeInt)
+		}
+		t := widened(number.Type)
+		if t.Kind == value.KindDecimal {
+			if t.Scale = value.AnyScale; digits.Literal != nil {
+				t.Scale = max(0, clamp(*digits.Literal, value.MaxScale))
+			}
+		}
+		return expr.Map2(number, digits, t, func(v, d value.Value) (value.Value, error) {
+			switch t.Kind {
+			case value.KindFloat:
+				return value.Float(roundFloat(v.Float(), clamp(d, 308), whole)), nil
+			case value.KindDecimal:
+				return v.Rescale(min(clamp(d, value.MaxDigits), value.MaxScale), mode), nil
+			}
+			if n, fits := fitNumber(v.Decimal().Rescale(min(0, clamp(d, value.MaxDigits)), mode), t); fits {
+				return n, nil
+			}
+			return value.Null, overflow(t, v, "rounded to", d)
+		})
+	}
+}
+
+func roundFloat(f float64, digits int, whole func(float64) float64) float64 {
+	scale := math.Pow10(max(digits, -digits))
+	result := whole(f*scale) / scale
+	if digits < 0 {
+		result = whole(f/scale) * scale
+	}
+	if math.IsInf(result, 0) {
+		return f
+	}
+	return result
+}
+
+// clamp returns an integer argument within [-limit, limit].
+func clamp(v value.Value, limit int) int {
+	if v.Kind() == value.KindUint {
+		return int(min(v.Uint(), uint64(limit)))
+	}
+	return int(max(min(v.Int(), int64(limit)), -int64(limit)))
+}

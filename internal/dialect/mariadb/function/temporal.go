@@ -1,0 +1,102 @@
+package function
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/isola/isola/internal/value"
+)
+
+const maxTime = 838*time.Hour + 59*time.Minute + 59*time.Second + 999999*time.Microsecond
+
+// The forms of dates and times. Any punctuation parts the fields of a date.
+var (
+	datePattern = regexp.MustCompile(`^(\d{1,4})[[:punct:]](\d\d?)[[:punct:]](\d\d?)` +
+		`(?:(?:T| +)(\d\d?)(?:[[:punct:]](\d\d?)(?:[[:punct:]](\d\d?)(?:\.(\d*))?)?)?)?$`)
+	dateDigitsPattern = regexp.MustCompile(`^(\d\d|\d{4})(\d\d)(\d\d)(?:T?(\d\d)(\d\d)(\d\d)(?:\.(\d*))?)?$`)
+	timePattern       = regexp.MustCompile(`^(-?)(?:(\d\d?) +)?(\d{1,3}):(\d\d?)(?::(\d\d?))?(?:\.(\d*))?$`)
+	timeDigitsPattern = regexp.MustCompile(`^(-?)()(\d{0,3}?)(\d{0,2}?)(\d\d?)(?:\.(\d*))?$`)
+)
+
+func digitsValue(digits string) int {
+	n, _ := strconv.Atoi(digits)
+	return n
+}
+
+func microsOf(fraction string) int { return digitsValue((fraction + "000000")[:6]) }
+
+// parseDate reads a date with or without a time, and says which it was and how many fraction digits it had.
+func parseDate(s string) (v value.Value, ok bool) {
+	s = strings.Trim(s, blanks)
+	m := datePattern.FindStringSubmatch(s)
+	if m == nil {
+		if m = dateDigitsPattern.FindStringSubmatch(s); m == nil {
+			return value.Null, false
+		}
+	}
+	c := value.Civil{
+		Year: digitsValue(m[1]), Month: digitsValue(m[2]), Day: digitsValue(m[3]),
+		Hour: digitsValue(m[4]), Minute: digitsValue(m[5]), Second: digitsValue(m[6]), Micro: microsOf(m[7]),
+	}
+	if len(m[1]) == 2 && c != (value.Civil{}) {
+		if c.Year += 1900; c.Year < 1970 {
+			c.Year += 100
+		}
+	}
+	if m[4] == "" {
+		return value.Date(c), c.Valid()
+	}
+	return value.DateTime(c, min(len(m[7]), value.MaxTimeScale)), c.Valid()
+}
+
+func parseTime(s string) (v value.Value, ok bool) {
+	s = strings.Trim(s, blanks)
+	m := timePattern.FindStringSubmatch(s)
+	if m == nil {
+		if m = timeDigitsPattern.FindStringSubmatch(s); m == nil {
+			return value.Null, false
+		}
+	}
+	c := value.Civil{Hour: 24*digitsValue(m[2]) + digitsValue(m[3]), Minute: digitsValue(m[4]), Second: digitsValue(m[5]), Micro: microsOf(m[6])}
+	d := c.Clock()
+	if ok = c.Minute < 60 && c.Second < 60 && d <= maxTime; m[1] != "" {
+		d = -d
+	}
+	return value.Time(d, min(len(m[6]), value.MaxTimeScale)), ok
+}
+
+// ownTemporal reads a string or a number as the date, datetime or time that it spells.
+func ownTemporal(v value.Value, preferTime bool) (value.Value, bool) {
+	switch {
+	case v.Kind().IsTemporal():
+		return v, true
+	case v.Kind().IsNumber() && v.Sign() == 0 && !preferTime:
+		return value.TypeDate.Zero(), true
+	case preferTime:
+		if t, ok := parseTime(v.String()); ok {
+			return t, true
+		}
+	}
+	return parseDate(v.String())
+}
+
+func (l *Library) toTemporal(v value.Value, to value.Type) (value.Value, bool) {
+	v, ok := ownTemporal(v, to.Kind == value.KindTime)
+	switch c := v.Civil(); {
+	case !ok:
+		return value.Null, false
+	case to.Kind == value.KindTime && v.Kind() == value.KindTime:
+		return value.Time(v.Duration(), to.Scale), true
+	case to.Kind == value.KindTime:
+		return value.Time(c.Clock(), to.Scale), true
+	case v.Kind() == value.KindTime: // a time is taken to be today's
+		today := value.Date(value.CivilOf(l.state.Now())).Civil()
+		return l.toTemporal(value.DateTime(value.CivilOf(today.In(time.UTC).Add(v.Duration())), value.MaxTimeScale), to)
+	case to.Kind == value.KindDate:
+		return value.Date(c), true
+	default:
+		return value.DateTime(c, to.Scale), true
+	}
+}

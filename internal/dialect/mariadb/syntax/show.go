@@ -1,0 +1,74 @@
+package syntax
+
+import (
+	"strings"
+
+	"github.com/isola/isola/internal/sql/ast"
+)
+
+var reportSynonyms = map[string]string{"SCHEMAS": "DATABASES", "FIELDS": "COLUMNS", "INDEXES": "INDEX", "KEYS": "INDEX"}
+
+func (c *cursor) show() ast.Statement {
+	r := &ast.Report{Full: c.accept("FULL"), Global: c.scope(ast.ScopeSession) == ast.ScopeGlobal}
+	if r.Name = c.keyword(c.i); r.Name == "" {
+		c.fail()
+	}
+	if c.i++; reportSynonyms[r.Name] != "" {
+		r.Name = reportSynonyms[r.Name]
+	}
+	from := func() bool { return c.accept("FROM") || c.accept("IN") }
+	switch r.Name {
+	case "VARIABLES", "STATUS", "DATABASES", "PROCESSLIST", "WARNINGS":
+	case "COLUMNS", "INDEX":
+		if !from() {
+			c.fail()
+		}
+		r.About = c.tableName()
+		fallthrough
+	case "TABLES":
+		if from() {
+			r.About.Database = c.name()
+		}
+	case "GRANTS":
+		if c.accept("FOR") {
+			r.Account = new(c.accountID("%"))
+		}
+	case "CREATE":
+		if !c.accept("TABLE") {
+			unsupported("SHOW CREATE " + c.keyword(c.i))
+		}
+		r.Name, r.About = "CREATE TABLE", c.tableName()
+	default:
+		unsupported(strings.TrimSpace("SHOW " + r.Name + " " + c.keyword(c.i)))
+	}
+	switch {
+	case c.accept("LIKE"):
+		r.Like = c.expression()
+	case c.accept("WHERE"):
+		r.Where = c.expression()
+	case c.accept("LIMIT"):
+		if r.Limit = c.expression(); c.accept(",") {
+			r.Offset, r.Limit = r.Limit, c.expression()
+		}
+	}
+	return r
+}
+
+func (c *cursor) explain() ast.Statement {
+	if c.is(c.i+1, "=") || c.is(c.i, "FOR") {
+		unsupported("EXPLAIN " + c.keyword(c.i))
+	}
+	if !c.isAny([]string{"SELECT", "INSERT", "REPLACE", "UPDATE", "DELETE", "WITH", "(", "EXTENDED", "PARTITIONS"}) {
+		r := &ast.Report{Name: "COLUMNS", About: c.tableName()}
+		if !c.atEnd() {
+			r.Like = stringLiteral(c.nameOrString())
+		}
+		return r
+	}
+	if c.is(c.i, "EXTENDED") || c.is(c.i, "PARTITIONS") {
+		unsupported("EXPLAIN " + c.keyword(c.i))
+	}
+	target := c.general(c.i)
+	c.i = len(c.tokens) - 1
+	return &ast.Explain{Target: target}
+}

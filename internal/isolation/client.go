@@ -1,0 +1,42 @@
+package isolation
+
+import (
+	"time"
+
+	"github.com/isola/isola/internal/lock"
+	"github.com/isola/isola/internal/sqlerr"
+)
+
+// Settings are the session variables that rules obey. They may change between statements.
+type Settings struct {
+	RowLockTimeout    time.Duration
+	ObjectLockTimeout time.Duration
+	// SnapshotCheck refuses to lock a row that changed after the transaction's snapshot.
+	SnapshotCheck bool
+}
+
+// A Client is a session as the rules see it.
+type Client struct {
+	lock.Client
+	Settings *Settings
+	// Park suspends the session until the request is answered, or returns why it gave up.
+	Park func(r *lock.Request, timeout time.Duration) error
+	// Interrupted returns an error if the statement is to stop.
+	Interrupted func() error
+}
+
+// Await waits for a queued request. It returns nil if the lock was granted or its resource is
+// gone; either way the caller looks again. The caller must hold no latch.
+func (c *Client) Await(locks *lock.Table, r *lock.Request, timeout time.Duration) error {
+	var gaveUp error
+	if locks.Answered(r) == 0 {
+		gaveUp = c.Park(r, timeout)
+	}
+	switch locks.EndWait(r) {
+	case lock.Deadlocked:
+		return sqlerr.Deadlock
+	case lock.Withdrawn:
+		return gaveUp
+	}
+	return nil
+}

@@ -1,0 +1,51 @@
+package lock
+
+// A Lock describes a granted or waiting request at one moment.
+type Lock struct {
+	Resource
+	Mode    Mode
+	Client  uint64
+	Granted bool
+}
+
+func (r *Request) describe() Lock {
+	return Lock{r.Resource, r.Mode, r.Holder.client.ID, r.state == Granted}
+}
+
+// Holders returns the granted locks on a resource.
+func (t *Table) Holders(resource Resource) (locks []Lock) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for r := t.queues[resource]; r != nil; r = r.next {
+		if r.state == Granted {
+			locks = append(locks, r.describe())
+		}
+	}
+	return locks
+}
+
+// InUse reports whether anyone holds or wants the resource.
+func (t *Table) InUse(resource Resource) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.queues[resource] != nil
+}
+
+// Locks returns what a holder has been granted, in the order taken.
+func (t *Table) Locks(h *Holder) (locks []Lock) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, r := range h.requests {
+		if r.state == Granted {
+			locks = append(locks, r.describe())
+		}
+	}
+	return locks
+}
+
+// Answered returns a number that orders ended waits by when they ended, or zero while r waits.
+func (t *Table) Answered(r *Request) uint64 {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return r.answer
+}

@@ -1,0 +1,262 @@
+// Package lock decides who may hold a resource, who must wait, and who loses a deadlock.
+//
+// One table holds every lock: on records, gaps, tables and names. What the modes mean is a
+// [Family]'s business. The table only gives verdicts and never blocks: a request that must wait is
+// returned to its caller, who waits on [Request.Done] in whatever way it likes.
+package lock
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+)
+
+// A Resource is something to lock, such as one key of one index.
+type Resource struct {
+	Space uint64
+	Key   string
+}
+
+// A Mode is a way to hold a resource; zero is none.
+type Mode uint8
+
+// A Family is the rules for a kind of lock. A resource belongs to one family, and a deadlock is
+// only found among the waits of one family.
+type Family struct {
+	// Blocks reports whether want must wait for other, a request of another client that is
+	// granted or waiting, and ahead of want in the queue or behind it.
+	Blocks func(want, other *Request, ahead bool) bool
+	// Missing returns what is left to acquire of want for a holder that has held.
+	Missing func(want, held Mode) Mode
+	// Weight ranks the waiting requests on a cycle; the lightest is the victim.
+	Weight func(waiting *Request) int
+	// FirstBlockerOnly follows only the first lock that a request waits for. A cycle through
+	// another is then found when that one becomes the first.
+	FirstBlockerOnly bool
+}
+
+// A Client is a thread of control. It waits for one request at a time and never for itself.
+type Client struct {
+	ID      uint64
+	waiting *Request
+	visited uint64 // the latest search that came here
+}
+
+// A Holder is a set of one client's locks that end together.
+type Holder struct {
+	// Work is what its owner has done besides locking, for Family.Weight.
+	Work atomic.Int64
+	// Owner is whatever the caller keeps about the holder.
+	Owner any
+
+	family   *Family
+	client   *Client
+	requests []*Request
+	groups   []group
+	closed   bool
+}
+
+// A group is a holder's locks of one mode in one space. As in InnoDB, a request that meets a
+// waiter starts a group of its own; any other joins its group and takes its place in the queue.
+type group struct {
+	space uint64
+	mode  Mode
+	order uint64
+}
+
+// Init prepares an unused holder.
+func (h *Holder) Init(f *Family, c *Client, owner any) { h.family, h.client, h.Owner = f, c, owner }
+
+// Groups returns the number of lock groups. It is for Family.Weight.
+func (h *Holder) Groups() int { return len(h.groups) }
+
+// State is where a request stands.
+type State uint8
+
+// The states. All but Waiting are final answers to a wait.
+const (
+	Waiting State = iota
+	Granted
+	Deadlocked // chosen as the victim
+	Discarded  // the resource is gone, so look again
+	Withdrawn
+)
+
+// A Request is one lock, held or wanted.
+type Request struct {
+	Resource
+	Holder *Holder
+	Mode   Mode
+
+	state  State
+	order  uint64 // of its group
+	next   *Request
+	done   chan struct{}
+	answer uint64 // when the wait ended
+}
+
+// Granted reports whether the lock is held. It is for a Family's functions.
+func (r *Request) Granted() bool { return r.state == Granted }
+
+// Done is closed when the wait is over.
+func (r *Request) Done() <-chan struct{} { return r.done }
+
+// A Table holds the locks of one database. Its mutex guards every Client, Holder and Request too;
+// nothing that blocks or scans an index runs under it.
+type Table struct {
+	mu     sync.Mutex
+	queues map[Resource]*Request // the first of a list in order of group
+	clock  uint64
+}
+
+// NewTable returns a table with no locks.
+func NewTable() *Table { return &Table{queues: map[Resource]*Request{}} }
+
+func (t *Table) tick() uint64 {
+	t.clock++
+	return t.clock
+}
+
+// Options change how Acquire treats a request.
+type Options uint8
+
+// The options.
+const (
+	// Implicit records nothing if there is no conflict: the write that follows stands for the lock.
+	Implicit Options = 1 << iota
+	// NoWait records nothing if there is one.
+	NoWait
+)
+
+// Outcome is the answer to Acquire.
+type Outcome uint8
+
+// The outcomes.
+const (
+	Held     Outcome = iota // nothing new was needed
+	Acquired                // newly granted
+	Blocked                 // there is a conflict
+)
+
+// Acquire asks for a lock. If it is Blocked, then unless NoWait is given the request is queued and
+// returned, perhaps already chosen as a deadlock's victim; the caller must pass it to EndWait.
+func (t *Table) Acquire(h *Holder, resource Resource, mode Mode, o Options) (Outcome, *Request) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	first := t.queues[resource]
+	if first == nil && o&Implicit != 0 {
+		return Held, nil
+	}
+	if mode = h.missing(first, mode); mode == 0 {
+		return Held, nil
+	}
+	r := &Request{Resource: resource, Holder: h, Mode: mode}
+	if r.firstBlocker(first) == nil {
+		if o&Implicit != 0 {
+			return Held, nil
+		}
+		r.state = Granted
+		t.enqueue(r, first)
+		return Acquired, nil
+	}
+	if o&NoWait != 0 {
+		return Blocked, nil
+	}
+	r.done, h.client.waiting = make(chan struct{}), r
+	t.enqueue(r, first)
+	t.breakDeadlocks(h.client)
+	return Blocked, r
+}
+
+// Grant records a lock that the holder has by other means, unless the holder has ended.
+func (t *Table) Grant(h *Holder, resource Resource, mode Mode) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if first := t.queues[resource]; h.missing(first, mode) != 0 {
+		t.grant(h, resource, mode, first)
+	}
+}
+
+func (t *Table) grant(h *Holder, resource Resource, mode Mode, first *Request) {
+	if !h.closed {
+		t.enqueue(&Request{Resource: resource, Holder: h, Mode: mode, state: Granted}, first)
+	}
+}
+
+func (h *Holder) missing(first *Request, mode Mode) Mode {
+	for r := first; r != nil && mode != 0; r = r.next {
+		if r.Holder == h && r.state == Granted {
+			if rest := h.family.Missing(mode, r.Mode); rest != mode {
+				return h.missing(first, rest)
+			}
+		}
+	}
+	return mode
+}
+
+// blockers visits the requests that r waits for, or would if it joined the queue's end.
+func (r *Request) blockers(first *Request, visit func(*Request) bool) {
+	ahead := true
+	for other := first; other != nil; other = other.next {
+		if other == r {
+			ahead = false
+		} else if other.Holder.client != r.Holder.client && r.Holder.family.Blocks(r, other, ahead) && !visit(other) {
+			return
+		}
+	}
+}
+
+func (r *Request) firstBlocker(first *Request) (blocker *Request) {
+	r.blockers(first, func(other *Request) bool {
+		blocker = other
+		return false
+	})
+	return blocker
+}
+
+func (t *Table) enqueue(r, first *Request) {
+	h, contended := r.Holder, r.state == Waiting
+	for other := first; other != nil && !contended; other = other.next {
+		contended = other.state == Waiting
+	}
+	i := slices.IndexFunc(h.groups, func(g group) bool { return g.space == r.Space && g.mode == r.Mode })
+	if contended || i < 0 {
+		i, h.groups = len(h.groups), append(h.groups, group{r.Space, r.Mode, t.tick()})
+	}
+	r.order, h.requests = h.groups[i].order, append(h.requests, r)
+	if first == nil || first.order > r.order {
+		r.next, t.queues[r.Resource] = first, r
+		return
+	}
+	for first.next != nil && first.next.order <= r.order {
+		first = first.next
+	}
+	r.next, first.next = first.next, r
+}
+
+// Inherit gives each holder of a lock or request on from the lock on to that translate names, if any.
+func (t *Table) Inherit(from, to Resource, translate func(*Request) Mode) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for r := t.queues[from]; r != nil; r = r.next {
+		if mode := translate(r); mode != 0 && !t.has(r.Holder, to, mode) {
+			t.grant(r.Holder, to, mode, t.queues[to])
+		}
+	}
+}
+
+func (t *Table) has(h *Holder, resource Resource, mode Mode) bool {
+	for r := t.queues[resource]; r != nil; r = r.next {
+		if r.Holder == h && r.Mode == mode && r.state == Granted {
+			return true
+		}
+	}
+	return false
+}
+
+// Reassign moves a holder that is not waiting to another client.
+func (t *Table) Reassign(h *Holder, c *Client) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	h.client = c
+}

@@ -1,0 +1,138 @@
+package lock
+
+import "slices"
+
+// releaseChunk is how many locks are freed under one hold of the mutex.
+const releaseChunk = 1024
+
+// EndWait returns the answer to a request, withdrawing it if there is none yet.
+func (t *Table) EndWait(r *Request) State {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if r.state == Waiting {
+		t.cancel(r, Withdrawn)
+	}
+	if r.state == Granted || r.state == released {
+		return Granted
+	}
+	return r.state
+}
+
+// released is the state of a lock that was granted and is no longer in its queue.
+const released = Withdrawn + 1
+
+// Release frees the holder's latest lock on a resource.
+func (t *Table) Release(h *Holder, resource Resource) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for i, r := range slices.Backward(h.requests) {
+		if r.Resource == resource && r.state == Granted {
+			h.requests = slices.Delete(h.requests, i, i+1)
+			t.free(r)
+			return
+		}
+	}
+}
+
+// ReleaseIf frees those of the holder's locks that drop picks.
+func (t *Table) ReleaseIf(h *Holder, drop func(*Request) bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, r := range h.requests {
+		if drop(r) {
+			t.free(r)
+		}
+	}
+}
+
+// ReleaseTo frees all but the first mark of the requests that the holder has queued or been granted.
+func (t *Table) ReleaseTo(h *Holder, mark int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, r := range h.requests[mark:] {
+		t.free(r)
+	}
+	if h.requests = slices.Delete(h.requests, mark, len(h.requests)); mark == 0 {
+		h.groups = h.groups[:0]
+	}
+}
+
+// Close frees all of a holder's locks, in the order taken, and refuses it any more.
+func (t *Table) Close(h *Holder) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	requests := h.requests
+	h.closed, h.requests = true, nil
+	for i, r := range requests {
+		if t.free(r); i%releaseChunk == releaseChunk-1 {
+			t.mu.Unlock()
+			t.mu.Lock()
+		}
+	}
+}
+
+// Discard drops every lock on a resource that has ceased to exist, and ends the waits for it.
+func (t *Table) Discard(resource Resource) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for r := t.queues[resource]; r != nil; r = r.next {
+		if r.state == Waiting {
+			t.answer(r, Discarded)
+		} else {
+			r.state = released
+		}
+	}
+	delete(t.queues, resource)
+}
+
+func (t *Table) answer(r *Request, s State) {
+	r.state, r.answer, r.Holder.client.waiting = s, t.tick(), nil
+	close(r.done)
+}
+
+func (t *Table) cancel(r *Request, s State) {
+	h := r.Holder
+	h.groups = slices.DeleteFunc(h.groups, func(g group) bool { return g.order == r.order })
+	t.answer(r, s)
+	t.dequeue(r)
+}
+
+func (t *Table) free(r *Request) {
+	if r.state == Granted {
+		r.state = released
+		t.dequeue(r)
+	}
+}
+
+// dequeue removes r and grants, in queue order, what no longer has to wait.
+func (t *Table) dequeue(r *Request) {
+	first := t.queues[r.Resource]
+	switch {
+	case first != r:
+		before := first
+		for before.next != r {
+			before = before.next
+		}
+		before.next = r.next
+	case r.next == nil:
+		delete(t.queues, r.Resource)
+		return
+	default:
+		first = r.next
+		t.queues[r.Resource] = first
+	}
+	var suspects []*Client
+	for waiter := first; waiter != nil; waiter = waiter.next {
+		if waiter.state != Waiting {
+			continue
+		}
+		if blocker := waiter.firstBlocker(first); blocker == nil {
+			t.answer(waiter, Granted)
+		} else if c := blocker.Holder.client; c.waiting != nil && waiter.Holder.family.FirstBlockerOnly {
+			suspects = append(suspects, c)
+		}
+	}
+	for _, c := range suspects {
+		t.breakDeadlocks(c)
+	}
+}

@@ -1,0 +1,124 @@
+package mvcc
+
+import (
+	"encoding/binary"
+	"slices"
+	"sync"
+
+	"github.com/isola/isola/internal/store"
+)
+
+// maxGroupSize stops a group from growing, so that a batch stays below the store's 4 GiB.
+const maxGroupSize = 64 << 20
+
+// A committer writes one group of transactions at a time, as one batch with one sync. The first
+// to arrive leads; those who arrive during its sync form the next group. So the order of the
+// queue is the order in the store and the order of publication.
+type committer struct {
+	mu      sync.Mutex
+	queue   []*Txn
+	replies []chan reply // replies[i] is for queue[i]
+	leading bool
+
+	writer batchWriter // the leader's
+}
+
+type reply struct {
+	lead bool
+	err  error
+}
+
+func (c *committer) commit(db *DB, t *Txn) error {
+	answer := make(chan reply, 1)
+	c.mu.Lock()
+	c.queue, c.replies = append(c.queue, t), append(c.replies, answer)
+	if c.leading {
+		c.mu.Unlock()
+		if r := <-answer; !r.lead {
+			return r.err
+		}
+		c.mu.Lock()
+	}
+	c.leading = true
+	n := 0
+	for size := 0; n < len(c.queue) && size < maxGroupSize; n++ {
+		size += c.queue[n].size
+	}
+	group, followers := c.queue[:n], c.replies[1:n]
+	c.queue, c.replies = slices.Clone(c.queue[n:]), slices.Clone(c.replies[n:])
+	c.mu.Unlock()
+
+	err := c.writer.write(db, group)
+	if err == nil {
+		db.publish(group)
+	}
+
+	for _, follower := range followers {
+		follower <- reply{err: err}
+	}
+	c.mu.Lock()
+	if c.leading = len(c.queue) > 0; c.leading {
+		c.replies[0] <- reply{lead: true}
+	}
+	c.mu.Unlock()
+	return err
+}
+
+// A batchWriter turns entries into the store's keys, in buffers that it reuses.
+type batchWriter struct {
+	store.Batch
+	key, value []byte
+}
+
+func (w *batchWriter) put(id ID, key, value string, deleted bool) {
+	w.key = append(binary.AppendUvarint(append(w.key[:0], spaceIndex), uint64(id)), key...)
+	if deleted {
+		w.Delete(w.key)
+		return
+	}
+	w.value = append(w.value[:0], value...)
+	w.Set(w.key, w.value)
+}
+
+func (w *batchWriter) write(db *DB, group []*Txn) error {
+	w.Batch = db.store.NewBatch()
+	db.saveCounters(w) // first, so that a drop in this batch deletes them
+	for _, t := range group {
+		for _, c := range t.changes {
+			if v := c.version; c.index.durable {
+				w.put(c.index.id, v.key, v.value, v.deleted)
+			}
+		}
+		for _, m := range t.meta {
+			if key := []byte(string(spaceMeta) + m.name); m.record == nil {
+				w.Delete(key)
+			} else {
+				w.Set(key, m.record)
+			}
+		}
+		for _, id := range t.dropped {
+			w.DeleteRange(storeKey(spaceIndex, id), append(storeKey(spaceIndex, id), End...))
+			w.Delete(storeKey(spaceCounter, id))
+		}
+	}
+	return w.Commit()
+}
+
+// publish numbers the transactions and shows them to new snapshots.
+func (db *DB) publish(group []*Txn) {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	for _, t := range group {
+		db.clock++
+		t.number.Store(db.clock)
+		for _, id := range slices.Concat(t.dropped, t.discarded) {
+			delete(db.indexes, id)
+			delete(db.counters, id)
+		}
+		if len(t.changes) > 0 {
+			db.awaitPurge(t.changes)
+		}
+		// Versions and indexes keep the transaction reachable, but only for its number.
+		t.changes, t.meta = nil, nil
+	}
+}

@@ -1,0 +1,228 @@
+package mvcc
+
+import (
+	"sync"
+
+	"github.com/tidwall/btree"
+
+	"github.com/isola/isola/internal/value"
+)
+
+// End sorts after every key. As a record's key it stands for the place after the last entry.
+const End = value.KeyEnd
+
+// An Index is an ordered map with versions.
+type Index struct {
+	db        *DB
+	id        ID
+	durable   bool
+	temporary bool
+	creator   *Txn // nil if an earlier run made it
+
+	latch    sync.RWMutex
+	segments btree.Map[string, *segment] // by low; they cover every key, and the first starts at ""
+	chains   []*version                  // the newest version of each chainID
+	unused   []chainID
+
+	lastRowNumber uint64
+}
+
+// A chainID is a position in Index.chains; zero means that an entry is settled.
+type chainID uint32
+
+// A version is one change to an entry. Its index's latch guards writer and older.
+type version struct {
+	key, value string
+	writer     *Txn // nil once every snapshot sees it
+	older      *version
+	chain      chainID
+	deleted    bool
+}
+
+func newIndex(db *DB, id ID, durable, empty bool) *Index {
+	ix := &Index{db: db, id: id, durable: durable, chains: make([]*version, 1)}
+	ix.segments.Set("", &segment{loaded: empty})
+	return ix
+}
+
+// ID returns the index's identity.
+func (ix *Index) ID() ID { return ix.id }
+
+// ExistsIn reports whether the index was complete at the view's moment. If not, it lacks versions
+// that the view would need.
+func (ix *Index) ExistsIn(v View) bool { return v.Sees(ix.creator) }
+
+// Latch freezes the index, so that the caller can look at records, lock them and write as one
+// step. It must not wait for a lock before Unlatch.
+func (ix *Index) Latch() { ix.latch.Lock() }
+
+// Unlatch ends Latch.
+func (ix *Index) Unlatch() { ix.latch.Unlock() }
+
+// A Record is an entry's newest version, whoever wrote it.
+type Record struct {
+	Key, Value string
+	Deleted    bool
+	Writer     *Txn // nil if every snapshot sees it
+}
+
+// Seek returns the first record at or after key, or one whose key is End. It needs the latch.
+func (ix *Index) Seek(key string) (Record, error) {
+	s, i, err := ix.locate(key, false)
+	if err != nil || s == nil {
+		return Record{Key: End}, err
+	}
+	return ix.record(s, i), nil
+}
+
+// Before returns the last record below key, or one whose key is empty. It needs the latch.
+func (ix *Index) Before(key string) (Record, error) {
+	s, i, err := ix.locate(key, true)
+	if err != nil || s == nil {
+		return Record{}, err
+	}
+	return ix.record(s, i), nil
+}
+
+func (ix *Index) record(s *segment, i int) Record {
+	if v := ix.chains[s.slots[i].chain]; v != nil {
+		return Record{v.key, v.value, v.deleted, v.writer}
+	}
+	e := s.entry(i)
+	return Record{Key: e.key, Value: e.value}
+}
+
+// locate finds the first entry at or after key, or the last one below it, loading as it goes.
+func (ix *Index) locate(key string, below bool) (*segment, int, error) {
+	for {
+		s, err := ix.loadedSegment(key, below)
+		if err != nil {
+			return nil, 0, err
+		}
+		switch i := s.search(key); {
+		case below && i > 0:
+			return s, i - 1, nil
+		case !below && i < len(s.slots):
+			return s, i, nil
+		case below && s.prev != nil:
+			key = s.low
+		case !below && s.next != nil:
+			key = s.next.low
+		default:
+			return nil, 0, nil
+		}
+	}
+}
+
+// segmentOf returns the segment that covers key or, with below, the keys just under it.
+func (ix *Index) segmentOf(key string, below bool) (found *segment) {
+	ix.segments.Descend(key, func(_ string, s *segment) bool {
+		found = s
+		return false
+	})
+	if below && found.low == key && found.prev != nil {
+		return found.prev
+	}
+	return found
+}
+
+func (ix *Index) link(s, after *segment) {
+	s.prev, s.next, after.next = after, after.next, s
+	if s.next != nil {
+		s.next.prev = s
+	}
+	ix.segments.Set(s.low, s)
+}
+
+// balance splits s if the entry at i made it too large. Growth at the very end of the index
+// leaves the old entries together, so that ascending keys fill their segments.
+func (ix *Index) balance(s *segment, i int) {
+	if !s.overfull() {
+		return
+	}
+	if s.next != nil || i < len(s.slots)-1 {
+		i = len(s.slots) / 2
+	}
+	ix.link(s.splitAt(i), s)
+}
+
+// push makes v the newest version of its key.
+func (ix *Index) push(v *version) error {
+	s, err := ix.loadedSegment(v.key, false)
+	if err != nil {
+		return err
+	}
+	i := s.search(v.key)
+	if i == len(s.slots) || s.entry(i).key != v.key {
+		s.insert(i, v.key, "", false)
+	}
+	if s.slots[i].chain == 0 {
+		s.slots[i].chain = ix.newChain()
+	}
+	v.chain = s.slots[i].chain
+	v.older, ix.chains[v.chain] = ix.chains[v.chain], v
+	ix.balance(s, i)
+	return nil
+}
+
+func (ix *Index) newChain() chainID {
+	if last := len(ix.unused) - 1; last >= 0 {
+		id := ix.unused[last]
+		ix.unused = ix.unused[:last]
+		return id
+	}
+	ix.chains = append(ix.chains, nil)
+	return chainID(len(ix.chains) - 1)
+}
+
+// pop undoes v, which must be the newest version of its key.
+func (ix *Index) pop(v *version) {
+	switch older := v.older; {
+	case older == nil:
+		if s, i := ix.unchain(v); !s.entry(i).exists {
+			ix.remove(s, i, v.key)
+		}
+	case older.writer == nil: // purge has been here and will not come back
+		ix.settle(older)
+	default:
+		ix.chains[v.chain] = older
+	}
+}
+
+// retire drops what lies behind v, which every snapshot now sees.
+func (ix *Index) retire(v *version) {
+	if v.writer, v.older = nil, nil; ix.chains[v.chain] == v {
+		ix.settle(v)
+	}
+}
+
+func (ix *Index) settle(v *version) {
+	s, i := ix.unchain(v)
+	if v.deleted {
+		ix.remove(s, i, v.key)
+		return
+	}
+	s.replace(i, v.value)
+	ix.balance(s, i)
+}
+
+func (ix *Index) unchain(v *version) (*segment, int) {
+	s := ix.segmentOf(v.key, false)
+	i := s.search(v.key)
+	s.slots[i].chain, ix.chains[v.chain] = 0, nil
+	ix.unused = append(ix.unused, v.chain)
+	return s, i
+}
+
+func (ix *Index) remove(s *segment, i int, key string) {
+	s.remove(i)
+	if len(s.slots) == 0 && s.prev != nil && s.prev.loaded {
+		if s.prev.next = s.next; s.next != nil {
+			s.next.prev = s.prev
+		}
+		ix.segments.Delete(s.low)
+	}
+	if ix.db.Removed != nil {
+		ix.db.Removed(ix, key)
+	}
+}

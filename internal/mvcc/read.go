@@ -1,0 +1,119 @@
+package mvcc
+
+// An Entry is a key and its value in some view. The strings stay valid for ever.
+type Entry struct{ Key, Value string }
+
+// A Range is the keys from Low up to, and not including, High.
+type Range struct{ Low, High string }
+
+// Everything is the range of all keys.
+var Everything = Range{"", End}
+
+// After returns the least key above key.
+func After(key string) string { return key + "\x00" }
+
+// Get returns the value of key in a view.
+func (ix *Index) Get(key string, view View) (value string, found bool, err error) {
+	s, err := ix.share(key, false)
+	if err != nil {
+		return "", false, err
+	}
+	defer ix.latch.RUnlock()
+	if i := s.search(key); i < len(s.slots) {
+		if e, visible := ix.entryIn(view, s, i); e.Key == key {
+			return e.Value, visible, nil
+		}
+	}
+	return "", false, nil
+}
+
+// Read appends the next few entries of r in a view to batch, at most to its capacity, and returns
+// the part of r that is left. It may append none; the scan is over when the rest is empty.
+func (ix *Index) Read(batch []Entry, r Range, reverse bool, view View) (_ []Entry, rest Range, err error) {
+	from := r.Low
+	if reverse {
+		from = r.High
+	}
+	s, err := ix.share(from, reverse)
+	if err != nil {
+		return batch, r, err
+	}
+	defer ix.latch.RUnlock()
+	first, end := s.search(r.Low), s.search(r.High)
+	for first < end && len(batch) < cap(batch) {
+		i := first
+		if reverse {
+			end--
+			i = end
+		} else {
+			first++
+		}
+		if e, visible := ix.entryIn(view, s, i); visible {
+			batch = append(batch, e)
+		}
+	}
+	switch {
+	case first < end && reverse:
+		r.High = s.entry(end).key
+	case first < end:
+		r.Low = s.entry(first).key
+	case reverse:
+		r.High = s.low
+	default:
+		r.Low = s.high()
+	}
+	return batch, r, nil
+}
+
+// Each visits the entries of r in a view, in order.
+func (ix *Index) Each(r Range, view View, visit func(Entry) error) (err error) {
+	for batch := make([]Entry, 0, maxSegmentEntries); !r.Empty(); {
+		if batch, r, err = ix.Read(batch[:0], r, false, view); err != nil {
+			return err
+		}
+		for _, e := range batch {
+			if err := visit(e); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Any reports whether r has an entry in a view.
+func (ix *Index) Any(r Range, view View) (found bool, err error) {
+	for batch := make([]Entry, 0, 1); !found && err == nil && !r.Empty(); found = len(batch) > 0 {
+		batch, r, err = ix.Read(batch, r, false, view)
+	}
+	return found, err
+}
+
+// Empty reports whether the range holds no key.
+func (r Range) Empty() bool { return r.Low >= r.High }
+
+// share returns the loaded segment for key with the latch held for reading, unless it fails.
+func (ix *Index) share(key string, below bool) (*segment, error) {
+	for {
+		ix.latch.RLock()
+		if s := ix.segmentOf(key, below); s.loaded {
+			return s, nil
+		}
+		ix.latch.RUnlock()
+		ix.latch.Lock()
+		_, err := ix.loadedSegment(key, below)
+		ix.latch.Unlock()
+		if err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (ix *Index) entryIn(view View, s *segment, i int) (e Entry, visible bool) {
+	for v := ix.chains[s.slots[i].chain]; v != nil; v = v.older {
+		if view.Sees(v.writer) {
+			return Entry{v.key, v.value}, !v.deleted || view.ghosts
+		}
+	}
+	p := s.entry(i)
+	return Entry{p.key, p.value}, p.exists
+}

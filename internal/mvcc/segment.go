@@ -1,0 +1,153 @@
+package mvcc
+
+import (
+	"encoding/binary"
+	"slices"
+	"strings"
+	"unsafe"
+)
+
+// A segment splits when it passes either bound. Together they cap the copying that one write causes.
+const (
+	maxSegmentEntries = 256
+	maxSegmentBytes   = 32 << 10
+)
+
+// A segment holds an index's entries from low up to the next segment's low. Its index's latch
+// guards it.
+type segment struct {
+	low        string
+	prev, next *segment
+	// loaded is false while the range is only in the store. Writes load first, so such a range has
+	// no versions, and the store is the whole truth about it.
+	loaded bool
+	slots  []slot // in key order
+	// arena holds each entry's sizes, key and settled value. It is only ever appended to or
+	// replaced, because the strings handed to readers point into it and outlive the latch.
+	arena []byte
+	live  int // bytes of the arena that slots refer to
+}
+
+// A slot has no pointer, so the garbage collector never looks inside a segment.
+type slot struct {
+	head  uint64 // the key's first bytes, which spare most searches a visit to the arena
+	start uint32
+	chain chainID
+}
+
+// A packed entry is what a slot refers to.
+type packed struct {
+	key, value string
+	exists     bool // false if the key is only known through its chain
+	size       int
+}
+
+func headOf(key string) uint64 {
+	var head [8]byte
+	copy(head[:], key)
+	return binary.BigEndian.Uint64(head[:])
+}
+
+func (s *segment) high() string {
+	if s.next == nil {
+		return End
+	}
+	return s.next.low
+}
+
+// An entry starts with the sizes of its key and value; the top bit of the second is "exists".
+const (
+	entryHeader = 6
+	existsBit   = 1 << 31
+	// MaxKeySize is the longest key that an index takes.
+	MaxKeySize = 1<<16 - 1
+)
+
+func (s *segment) entry(i int) packed {
+	b := s.arena[s.slots[i].start:]
+	keySize, word := int(binary.LittleEndian.Uint16(b)), binary.LittleEndian.Uint32(b[2:])
+	size := entryHeader + keySize + int(word&^existsBit)
+	text := unsafe.String(&b[0], size)[entryHeader:]
+	return packed{text[:keySize], text[keySize:], word&existsBit != 0, size}
+}
+
+// search returns the position of the first key that is not below key.
+func (s *segment) search(key string) int {
+	head, low, high := headOf(key), 0, len(s.slots)
+	for low < high {
+		middle := int(uint(low+high) >> 1)
+		if h := s.slots[middle].head; h < head || h == head && s.entry(middle).key < key {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	return low
+}
+
+// pack appends an entry to the arena and returns where it starts.
+func (s *segment) pack(key, value string, exists bool) uint32 {
+	size := entryHeader + len(key) + len(value)
+	if len(s.arena)+size > cap(s.arena) {
+		s.compact(size + s.live/4)
+	}
+	start, word := len(s.arena), uint32(len(value))
+	if exists {
+		word |= existsBit
+	}
+	s.arena = binary.LittleEndian.AppendUint16(s.arena, uint16(len(key)))
+	s.arena = binary.LittleEndian.AppendUint32(s.arena, word)
+	s.arena = append(append(s.arena, key...), value...)
+	s.live += size
+	return uint32(start)
+}
+
+// compact moves the live entries to a new arena with room for spare more bytes.
+func (s *segment) compact(spare int) {
+	arena := slices.Grow([]byte(nil), s.live+spare)
+	for i := range s.slots {
+		start, size := int(s.slots[i].start), s.entry(i).size
+		s.slots[i].start = uint32(len(arena))
+		arena = append(arena, s.arena[start:start+size]...)
+	}
+	s.arena = arena
+}
+
+func (s *segment) insert(i int, key, value string, exists bool) {
+	start := s.pack(key, value, exists)
+	s.slots = slices.Insert(s.slots, i, slot{head: headOf(key), start: start})
+}
+
+func (s *segment) replace(i int, value string) {
+	old := s.entry(i)
+	if !old.exists || old.value != value {
+		start := s.pack(old.key, value, true)
+		s.slots[i].start = start
+		s.live -= old.size
+	}
+}
+
+func (s *segment) remove(i int) {
+	s.live -= s.entry(i).size
+	if s.slots = slices.Delete(s.slots, i, i+1); s.live < cap(s.arena)/4 {
+		s.compact(0)
+	}
+}
+
+func (s *segment) overfull() bool {
+	return len(s.slots) > maxSegmentEntries || s.live > maxSegmentBytes && len(s.slots) > 1
+}
+
+// splitAt moves the entries from position i on to a new segment.
+func (s *segment) splitAt(i int) *segment {
+	upper := &segment{low: strings.Clone(s.entry(i).key), loaded: true, slots: slices.Clone(s.slots[i:]), arena: s.arena}
+	for j := range upper.slots {
+		upper.live += upper.entry(j).size
+	}
+	upper.compact(0)
+	s.slots, s.live = s.slots[:i], s.live-upper.live
+	if s.live < cap(s.arena)*3/4 {
+		s.compact(0)
+	}
+	return upper
+}

@@ -1,0 +1,63 @@
+package mvcc
+
+import (
+	"container/list"
+	"math"
+)
+
+// A View chooses one version of each entry.
+type View struct {
+	own    *Txn
+	upTo   uint64 // the latest commit that it sees
+	dirty  bool
+	ghosts bool // deleted entries are visible
+}
+
+// Dirty sees every change, committed or not.
+var Dirty = View{dirty: true}
+
+// AnyRecord sees every key that some view may see, even if its newest version is a deletion.
+var AnyRecord = View{dirty: true, ghosts: true}
+
+// Latest sees every committed change and those of own, which may be nil.
+func Latest(own *Txn) View { return View{own: own, upTo: math.MaxUint64} }
+
+// Sees reports whether the view holds the changes of writer; nil stands for settled data.
+func (v View) Sees(writer *Txn) bool {
+	if writer == nil || writer == v.own || v.dirty {
+		return true
+	}
+	number := writer.number.Load()
+	return number != 0 && number <= v.upTo
+}
+
+// A Snapshot is a view of one moment. It holds back purge until it is released.
+type Snapshot struct {
+	View
+	place *list.Element
+}
+
+// Snapshot returns a view of what is committed now, plus the transaction's own changes.
+func (t *Txn) Snapshot() *Snapshot {
+	s := &Snapshot{View: View{own: t}}
+	t.db.mu.Lock()
+	s.upTo, s.place = t.db.clock, t.db.snapshots.PushBack(s)
+	t.db.mu.Unlock()
+	return s
+}
+
+// Release ends the snapshot.
+func (s *Snapshot) Release() {
+	db := s.own.db
+	db.mu.Lock()
+	db.snapshots.Remove(s.place)
+	db.mu.Unlock()
+}
+
+// horizon returns the latest commit that every snapshot, present or future, sees. It needs db.mu.
+func (db *DB) horizon() uint64 {
+	if oldest := db.snapshots.Front(); oldest != nil {
+		return oldest.Value.(*Snapshot).upTo
+	}
+	return db.clock
+}

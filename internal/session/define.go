@@ -1,0 +1,78 @@
+package session
+
+import (
+	"time"
+
+	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/lock"
+	"github.com/isola/isola/internal/sql/ast"
+	"github.com/isola/isola/internal/sql/ddl"
+	"github.com/isola/isola/internal/sqlerr"
+)
+
+// define runs a schema change. It commits first, unless it only creates or drops temporary tables.
+func (s *Session) define(st *Statement, definition ast.Definition) error {
+	create, _ := definition.(*ast.CreateTable)
+	drop, _ := definition.(*ast.DropTables)
+	if temporary := create != nil && create.Temporary || drop != nil && drop.Temporary; !temporary {
+		if err := s.commitImplicitly(); err != nil {
+			return err
+		}
+	}
+	if s.current.ReadOnly {
+		return sqlerr.ReadOnlyTxn
+	}
+	s.state.DropInherited()
+	defer s.used.ReleaseTo(s.used.Mark())
+	tables := &opener{Session: s, statement: st}
+	err := ddl.Run(ddl.Environment{
+		Environment: s.environment(tables), Session: definer{tables},
+		Data: s.instance.data, Keeper: s.instance.keeper, Temporary: s.temporary,
+	}, definition)
+	st.uses = nil
+	s.epoch++ // a temporary table may have come or gone
+	if dropped, ok := definition.(*ast.DropDatabase); ok && err == nil && dropped.Name == s.info.Database {
+		s.setDatabase("")
+	}
+	return err
+}
+
+// A definer is a session as ddl.Session.
+type definer struct{ *opener }
+
+func (d definer) Qualify(name catalog.Name) (catalog.Name, error) {
+	return qualify(name, d.statement.database)
+}
+
+func (d definer) Require(name catalog.Name, needs catalog.Privileges) error {
+	if d.front.IsSystemDatabase(name.Database) {
+		return d.databaseDenied(name.Database)
+	}
+	return d.require(name, needs)
+}
+
+func (d definer) LockTable(name catalog.Name, mode lock.Mode, wait *time.Duration) error {
+	if d.lockedTables != nil {
+		return d.checkLocked(name, name.Table, true)
+	}
+	return d.used.Lock(isolation.TableResource(name.Database, name.Table), mode, d.objectTimeout(wait))
+}
+
+func (d definer) LockRelated(name catalog.Name, mode lock.Mode) error {
+	if d.holdsLocked(name) {
+		return nil
+	}
+	return d.used.Lock(isolation.TableResource(name.Database, name.Table), mode, d.objectTimeout(nil))
+}
+
+// LockDatabase comes before any change to shared definitions, so it is where read_only refuses them.
+func (d definer) LockDatabase(name string, mode lock.Mode) error {
+	if err := d.checkServerWritable(); err != nil {
+		return err
+	}
+	if d.lockedTables != nil && mode == isolation.Exclusive {
+		return sqlerr.TablesLocked
+	}
+	return d.used.Lock(lock.Resource{Space: isolation.SpaceDatabase, Key: name}, mode, d.objectTimeout(nil))
+}

@@ -1,0 +1,182 @@
+package session
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/isola/isola/internal/dialect"
+	"github.com/isola/isola/internal/sql/ast"
+	"github.com/isola/isola/internal/sql/expr"
+	"github.com/isola/isola/internal/sql/plan"
+	"github.com/isola/isola/internal/sqlerr"
+	"github.com/isola/isola/internal/value"
+)
+
+func (s *Session) dispatch(st *Statement, params []value.Value, sink Sink) (r Result, err error) {
+	switch t := st.tree.(type) {
+	case *ast.Begin:
+		err = s.beginExplicit(t)
+	case *ast.End:
+		err = s.endExplicit(t)
+	case *ast.Savepoint:
+		err = s.savepoint(t)
+	case *ast.XA:
+		err = s.xa(t)
+	case *ast.LockTables:
+		err = s.lockTables(t)
+	case *ast.Use:
+		err = s.Use(t.Database)
+	case *ast.Deallocate:
+		err = s.deallocate(t.Name)
+	case ast.Definition:
+		err = s.define(st, t)
+	case *ast.Accounts, *ast.Grant, *ast.Nothing:
+		err = s.administer(st)
+	case *ast.SelectInto:
+		return s.selectInto(st, t, params)
+	case *ast.Set, *ast.Kill, *ast.Prepare, *ast.Execute:
+		return s.withOperands(st, params, sink)
+	default:
+		return s.runPlan(st, params, sink)
+	}
+	return Result{Tree: st.tree}, err
+}
+
+// withOperands runs a statement that has expressions to evaluate first.
+func (s *Session) withOperands(st *Statement, params []value.Value, sink Sink) (Result, error) {
+	var operands []ast.Expr
+	switch t := st.tree.(type) {
+	case *ast.Set:
+		for _, a := range t.Assignments {
+			operands = append(operands, a.Value)
+		}
+	case *ast.Kill:
+		operands = []ast.Expr{t.ID}
+	case *ast.Prepare:
+		operands = []ast.Expr{t.Text}
+	case *ast.Execute:
+		operands = slices.Clone(t.Args)
+	}
+	for i, e := range operands {
+		if e == nil {
+			operands[i] = &ast.Literal{}
+		}
+	}
+	evaluation := &Statement{tree: &ast.Do{Exprs: operands}, database: st.database}
+	_, err := s.runPlan(evaluation, params, nil)
+	if err != nil {
+		return Result{}, err
+	}
+	values := evaluation.plan.Row
+	switch t := st.tree.(type) {
+	case *ast.Set:
+		err = s.set(t, values, evaluation.plan.Types)
+	case *ast.Kill:
+		err = s.kill(t, values[0])
+	case *ast.Prepare:
+		err = s.prepareNamed(t.Name, values[0])
+	case *ast.Execute:
+		return s.executeNamed(t.Name, values, sink)
+	}
+	return Result{Tree: st.tree}, err
+}
+
+// A rowCatcher is the sink of SELECT … INTO.
+type rowCatcher struct {
+	columns []expr.Column
+	row     []value.Value
+	want    int
+}
+
+func (c *rowCatcher) Columns(columns []expr.Column) error {
+	if c.columns = columns; len(columns) != c.want {
+		return sqlerr.SetColumns
+	}
+	return nil
+}
+
+func (c *rowCatcher) Row(row []value.Value) error {
+	if c.row != nil {
+		return sqlerr.IntoRows
+	}
+	c.row = slices.Clone(row)
+	return nil
+}
+
+func (s *Session) selectInto(st *Statement, t *ast.SelectInto, params []value.Value) (Result, error) {
+	caught, r := &rowCatcher{want: len(t.Variables)}, Result{Tree: t}
+	if _, err := s.runPlan(st, params, caught); err != nil {
+		return r, err
+	}
+	if caught.row == nil {
+		s.state.Record(expr.Caution, sqlerr.IntoNoRow)
+	}
+	for i, v := range caught.row {
+		s.info.UserVariables[t.Variables[i]] = dialect.UserVariable{Value: v, Type: caught.columns[i].Type}
+		r.Affected, r.Found = 1, 1
+	}
+	return r, nil
+}
+
+func (s *Session) environment(tables plan.Tables) plan.Environment {
+	return plan.Environment{Tables: tables, Language: s.front, State: &s.state}
+}
+
+// runPlan runs a statement of the executor's, within the open transaction or one of its own.
+func (s *Session) runPlan(st *Statement, params []value.Value, sink Sink) (Result, error) {
+	if err := s.ready(st, params); err != nil {
+		return Result{}, s.endStatement(err, errors.Is(err, sqlerr.Deadlock))
+	}
+	p, usesTables := st.plan, len(st.uses) > 0
+	if usesTables {
+		s.state.DropInherited()
+		s.engage().StartStatement()
+	}
+	s.state.Txn, s.state.Strict, s.info.InsertIDSet = s.txn, p.Strict && s.state.StrictWrites, false
+	r := Result{Tree: st.tree, HasRows: p.Columns != nil}
+	var err error
+	if r.HasRows {
+		err = sink.Columns(p.Columns)
+	}
+	if err == nil {
+		err = p.Run(params, sink)
+	}
+	if err = s.endStatement(err, usesTables && s.txn.EndStatement(err)); err != nil {
+		return Result{}, err
+	}
+	switch r.Changes = p.Changes; {
+	case r.HasRows:
+		s.info.FoundRows = p.Emitted
+	case r.Generated != 0:
+		s.info.LastInsertID, r.InsertID = r.Generated, r.Generated
+	case s.info.InsertIDSet:
+		r.InsertID = s.info.LastInsertID
+	default:
+		r.InsertID = r.LastKey
+	}
+	return r, nil
+}
+
+// ready locks a statement's tables and makes sure that it has a plan for them as they now are.
+func (s *Session) ready(st *Statement, params []value.Value) (err error) {
+	before := s.used.Mark()
+	current := func() bool { return st.catalog == s.catalog() && st.epoch == s.epoch }
+	if st.plan != nil && current() && !st.plan.Transient && st.plan.Fits(params) {
+		for i := 0; err == nil && i < len(st.uses); i++ {
+			err = s.admit(st.uses[i])
+		}
+		// The wait for a table may have been a wait for its definition to change.
+		if err == nil && current() {
+			return nil
+		}
+	}
+	if err == nil {
+		st.catalog, st.epoch, st.uses = s.catalog(), s.epoch, nil
+		st.plan, err = plan.Build(s.environment(&opener{Session: s, statement: st}), st.tree, params)
+	}
+	if err != nil {
+		st.plan = nil
+		s.used.ReleaseTo(before)
+	}
+	return err
+}

@@ -1,0 +1,151 @@
+// Package session runs the statements of a connection: it keeps the transaction's state, the
+// variables and the plan cache, checks privileges, and does the waiting that the lock table calls for.
+//
+// An Instance is one open database with its engine. Each Session of it is for one goroutine at a
+// time; only Interrupt and Kill may be called from another.
+package session
+
+import (
+	"errors"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/dialect"
+	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/lock"
+	"github.com/isola/isola/internal/mvcc"
+	"github.com/isola/isola/internal/store"
+)
+
+// An Engine is a dialect and a set of concurrency rules.
+type Engine struct {
+	Name    string
+	Dialect dialect.Dialect
+	Rules   func(*mvcc.DB, *lock.Table, *dialect.Settings) isolation.Rules
+	// Superuser and Database are what a new instance starts with.
+	Superuser, Database string
+}
+
+// Options say what to open.
+type Options struct {
+	Engine *Engine
+	// Dir is the data directory; without one the instance lives in memory. Files defaults to the real ones.
+	Dir   string
+	Files vfs.FS
+	// Globals are the server's variables; nil is the engine's defaults.
+	Globals *dialect.Values
+	Log     *slog.Logger
+	// ManualPurge leaves purging to calls of Purge.
+	ManualPurge bool
+}
+
+// An Instance is an open database.
+type Instance struct {
+	Engine *Engine
+	Log    *slog.Logger
+
+	data    *mvcc.DB
+	locks   *lock.Table
+	rules   isolation.Rules
+	keeper  *catalog.Keeper
+	started time.Time
+	globals atomic.Pointer[dialect.Values] // replaced under mu, never changed
+
+	mu       sync.Mutex
+	lastID   uint64
+	sessions map[uint64]*Session
+	branches map[branchKey]*branch
+}
+
+// Open opens or creates an instance, and brings back its prepared transactions.
+func Open(o Options) (*Instance, error) {
+	in := &Instance{
+		Engine: o.Engine, Log: o.Log, locks: lock.NewTable(), started: time.Now(),
+		sessions: map[uint64]*Session{}, branches: map[branchKey]*branch{},
+	}
+	if in.Log == nil {
+		in.Log = slog.New(slog.DiscardHandler)
+	}
+	if o.Globals == nil {
+		o.Globals = dialect.Defaults(o.Engine.Dialect)
+	}
+	if o.Files == nil {
+		o.Files = vfs.Default
+	}
+	storage := mvcc.Options{ManualPurge: o.ManualPurge}
+	var err error
+	if o.Dir != "" {
+		if storage.Store, err = store.Open(o.Files, o.Dir, o.Engine.Name, in.Log); err != nil {
+			return nil, err
+		}
+	}
+	in.globals.Store(o.Globals.Clone())
+	in.data = mvcc.Open(storage)
+	in.rules = o.Engine.Rules(in.data, in.locks, &o.Globals.Settings)
+	if in.keeper, err = catalog.Load(in.data); err == nil {
+		err = in.restoreBranches()
+	}
+	if err != nil {
+		return nil, errors.Join(err, in.data.Close())
+	}
+	return in, nil
+}
+
+// Close closes the data. Every session must have been closed.
+func (in *Instance) Close() error { return in.data.Close() }
+
+// Purge removes the versions and deleted entries that no snapshot needs.
+func (in *Instance) Purge() { in.data.Purge() }
+
+// Locks returns the lock table, for looking at.
+func (in *Instance) Locks() *lock.Table { return in.locks }
+
+// Globals returns the server's settings as they are now.
+func (in *Instance) Globals() *dialect.Settings { return &in.globals.Load().Settings }
+
+// IsNew reports whether the instance has yet to get its superuser.
+func (in *Instance) IsNew() bool {
+	c := in.keeper.Latest()
+	return len(c.Accounts())+len(c.Databases()) == 0
+}
+
+// SetSuperuser gives the engine's superuser a password and every privilege, creating the account
+// if need be. A new instance also gets its first database.
+func (in *Instance) SetSuperuser(password string) error {
+	e, isNew := in.Engine, in.IsNew()
+	return in.keeper.Commit(in.data.Begin(nil), func(d *catalog.Draft) error {
+		if isNew {
+			d.PutDatabase(&catalog.Database{Name: e.Database, Collation: e.Dialect.Collation()})
+		}
+		d.PutAccount(&catalog.Account{
+			AccountID: catalog.AccountID{User: e.Superuser, Host: "%"}, Verifier: e.Dialect.Verifier(password),
+			Grants: []catalog.Grant{{Privileges: catalog.AllPrivileges}},
+		})
+		return nil
+	})
+}
+
+// NewID returns an ID that no session has had.
+func (in *Instance) NewID() uint64 {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.lastID++
+	return in.lastID
+}
+
+func (in *Instance) allSessions() []*Session {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	var all []*Session
+	for _, id := range slices.Sorted(maps.Keys(in.sessions)) {
+		all = append(all, in.sessions[id])
+	}
+	return all
+}

@@ -1,0 +1,189 @@
+package session
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/dialect"
+	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/sql/ast"
+	"github.com/isola/isola/internal/sql/expr"
+	"github.com/isola/isola/internal/sqlerr"
+)
+
+// A Login is a request for a session.
+type Login struct {
+	// ID comes from NewID; zero has one made.
+	ID   uint64
+	User string
+	// Hosts are the names of the client's machine, the one to show first.
+	Hosts    []string
+	Database string
+	// Verify checks the client's proof against an account's verifier, which is nil for no password.
+	Verify       func(verifier []byte) bool
+	GavePassword bool
+
+	// Wait does the session's waiting; nil is Wait.Block.
+	Wait func(Wait) (timedOut bool)
+	// Killed, unless nil, is called from another goroutine when the session's owner must close it.
+	Killed func()
+}
+
+func (l Login) passwordAnswer() string {
+	if l.GavePassword {
+		return "YES"
+	}
+	return "NO"
+}
+
+// A Session is one connection's state.
+type Session struct {
+	instance *Instance
+	login    Login
+	front    dialect.Front
+	client   *isolation.Client
+	state    expr.State
+	values   *dialect.Values
+	info     dialect.Info
+
+	transaction
+	temporary map[catalog.Name]*catalog.Table
+	// lockedTables is what LOCK TABLES has named, with its locks in heldTables.
+	lockedTables []ast.TableLock
+	heldTables   *isolation.LockSet
+	names        map[string]int // holds on each advisory lock, whose locks are in heldNames
+	heldNames    *isolation.LockSet
+
+	plans planCache
+	// epoch moves when something of the session's own outdates its plans.
+	epoch    uint64
+	named    map[string]*Statement
+	prepared int
+
+	stop atomic.Pointer[error] // why the running statement must end
+	wake chan struct{}
+	// killed is set, before stop, when the session must end.
+	killed atomic.Bool
+
+	mu       sync.Mutex
+	activity dialect.Activity
+}
+
+// Connect checks a login and starts its session.
+func (in *Instance) Connect(login Login) (*Session, error) {
+	account := in.keeper.Latest().Match(login.User, login.Hosts...)
+	if account == nil || !login.Verify(account.Verifier) {
+		return nil, sqlerr.LoginDenied.New(login.User, login.Hosts[0], login.passwordAnswer())
+	}
+	if login.ID == 0 {
+		login.ID = in.NewID()
+	}
+	if login.Wait == nil {
+		login.Wait = Wait.Block
+	}
+	s := &Session{instance: in, login: login, wake: make(chan struct{}, 1)}
+	s.info = dialect.Info{ID: login.ID, Account: account.AccountID, Host: login.Hosts[0], Started: in.started}
+	s.activity = dialect.Activity{ID: login.ID, User: login.User, Host: login.Hosts[0], Since: time.Now()}
+	s.client = &isolation.Client{Park: s.park, Interrupted: s.interrupted}
+	s.client.ID, s.state.Interrupted = login.ID, s.interrupted
+	s.used, s.heldTables, s.heldNames = s.newLockSet(), s.newLockSet(), s.newLockSet()
+	s.begin()
+	s.front = in.Engine.Dialect.Attach(host{s})
+	if login.Database != "" {
+		if err := s.Use(login.Database); err != nil {
+			return nil, err
+		}
+	}
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	// One place is kept for an administrator, who may need it to end other sessions.
+	limit := in.Globals().MaxSessions
+	if account.On(catalog.Name{})&(catalog.Super|catalog.ConnectionAdmin) != 0 {
+		limit++
+	}
+	if len(in.sessions) >= limit {
+		return nil, sqlerr.TooManySessions
+	}
+	in.sessions[login.ID] = s
+	return s, nil
+}
+
+func (s *Session) newLockSet() *isolation.LockSet {
+	return isolation.NewLockSet(s.instance.locks, s.instance.rules, s.client)
+}
+
+// begin gives the session the state of a new one.
+func (s *Session) begin() {
+	s.values = s.instance.globals.Load().Clone()
+	s.client.Settings, s.state.Settings = &s.values.Locking, &s.values.Statement
+	s.current = s.values.Characteristics
+	s.temporary, s.names, s.named = map[catalog.Name]*catalog.Table{}, map[string]int{}, map[string]*Statement{}
+	s.info.UserVariables, s.info.LastInsertID, s.prepared = map[string]dialect.UserVariable{}, 0, 0
+	s.state.Reset()
+	s.forgetPlans()
+}
+
+// release gives up all that the session holds. A prepared transaction lives on without it.
+func (s *Session) release() {
+	s.leaveBranch()
+	s.rollback()
+	s.unlockTables()
+	s.heldNames.ReleaseTo(0)
+	dropped := s.instance.data.Begin(nil)
+	for _, t := range s.temporary {
+		for _, ix := range t.Indexes {
+			dropped.DropIndex(ix.Data)
+		}
+	}
+	_ = dropped.Commit() // nothing of it is durable, so it cannot fail
+}
+
+// Reset makes the session as good as new, with the same account and database.
+func (s *Session) Reset() {
+	s.release()
+	s.begin()
+}
+
+// Close ends the session, rolling back its transaction.
+func (s *Session) Close() {
+	s.release()
+	s.instance.mu.Lock()
+	defer s.instance.mu.Unlock()
+	delete(s.instance.sessions, s.info.ID)
+}
+
+// ID returns the number by which KILL knows the session.
+func (s *Session) ID() uint64 { return s.info.ID }
+
+// Settings returns the session's settings, which the caller must not change.
+func (s *Session) Settings() *dialect.Settings { return &s.values.Settings }
+
+// Ended reports whether the session has been killed or released, so that its owner must close it.
+func (s *Session) Ended() bool { return s.killed.Load() }
+
+// Use selects a database.
+func (s *Session) Use(database string) error {
+	switch {
+	case s.front.IsSystemDatabase(database):
+	case !s.account().CanSee(database):
+		return s.databaseDenied(database)
+	case s.catalog().Database(database) == nil:
+		return sqlerr.UnknownDatabase.New(database)
+	}
+	s.setDatabase(database)
+	return nil
+}
+
+func (s *Session) setDatabase(database string) {
+	s.info.Database, s.plans = database, planCache{}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.activity.Database = database
+}
+
+func (s *Session) catalog() *catalog.Catalog { return s.instance.keeper.Latest() }
+
+// account is looked up afresh each time, so that GRANT and REVOKE reach open sessions at once.
+func (s *Session) account() *catalog.Account { return s.catalog().Account(s.info.Account) }

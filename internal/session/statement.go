@@ -1,0 +1,184 @@
+package session
+
+import (
+	"fmt"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/sql/ast"
+	"github.com/isola/isola/internal/sql/exec"
+	"github.com/isola/isola/internal/sql/expr"
+	"github.com/isola/isola/internal/sql/plan"
+	"github.com/isola/isola/internal/sqlerr"
+	"github.com/isola/isola/internal/value"
+)
+
+// maxPrepared bounds the statements that one session has prepared at a time.
+const maxPrepared = 16382
+
+// A Statement is a parsed statement of one session, with its plan once it has run.
+type Statement struct {
+	// Params counts its placeholders. Columns describes its result as Prepare found it.
+	Params  int
+	Columns []expr.Column
+
+	tree     ast.Statement
+	shown    string
+	database string // in which its names are looked up
+
+	plan *plan.Plan
+	// The plan holds while the catalog and the session's epoch are these, and needs these tables.
+	catalog *catalog.Catalog
+	epoch   uint64
+	uses    []use
+}
+
+// A Sink takes a result. A row is valid only during the call.
+type Sink interface {
+	Columns([]expr.Column) error
+	Row([]value.Value) error
+}
+
+// A Result is how a statement ended.
+type Result struct {
+	exec.Changes
+	// HasRows is set if a result went to the sink.
+	HasRows bool
+	// Tree is the statement that ran.
+	Tree     ast.Statement
+	InsertID uint64
+	Warnings int
+}
+
+// Query runs the first statement of a text and returns the text after it. Unless several are
+// allowed, a second statement is an error and nothing runs.
+func (s *Session) Query(text string, several bool, sink Sink) (r Result, rest string, err error) {
+	defer s.conclude(&r, &err)
+	scanned, err := s.front.Scan(text, true, several)
+	if err != nil {
+		return r, "", err
+	}
+	st := s.plans.get(scanned.Key)
+	if st == nil {
+		st = &Statement{database: s.info.Database}
+		if st.tree, err = s.front.Parse(); err != nil {
+			return r, "", err
+		}
+		s.plans.put(scanned.Key, st)
+	}
+	rest = scanned.Rest
+	r, err = s.run(st, scanned.Shown, scanned.Lifted, sink)
+	return r, rest, err
+}
+
+// Execute runs a prepared statement.
+func (s *Session) Execute(st *Statement, params []value.Value, sink Sink) (r Result, err error) {
+	defer s.conclude(&r, &err)
+	return s.run(st, st.shown, params, sink)
+}
+
+func (s *Session) run(st *Statement, shown string, params []value.Value, sink Sink) (Result, error) {
+	s.state.Inherited = true
+	if err := s.start(shown); err != nil {
+		return Result{}, err
+	}
+	if limit := s.values.StatementTimeout; limit > 0 {
+		defer time.AfterFunc(limit, func() { s.Interrupt(sqlerr.StatementTimeout) }).Stop()
+	}
+	return s.dispatch(st, params, sink)
+}
+
+// conclude ends a call that may have run a statement. A panic ends the session, whose state is
+// then in doubt, and nobody else's.
+func (s *Session) conclude(r *Result, err *error) {
+	if cause := recover(); cause != nil {
+		s.instance.Log.Error("internal error; ending the session", "session", s.ID(), "panic", cause, "stack", string(debug.Stack()))
+		s.killed.Store(true)
+		*err = fmt.Errorf("internal error: %v", cause)
+	}
+	if s.info.RowCount = int64(r.Affected); *err != nil || r.HasRows {
+		s.info.RowCount = -1
+	}
+	if *err != nil {
+		s.state.Record(expr.Failure, *err)
+	}
+	if !s.state.Inherited {
+		r.Warnings = s.state.WarningCount
+	}
+	s.state.Inherited = true
+	s.state.Reset()
+	s.finish()
+}
+
+// Prepare parses a statement with placeholders and checks its names. Release must follow.
+func (s *Session) Prepare(text string) (_ *Statement, err error) {
+	defer s.conclude(&Result{}, &err)
+	if err := s.start("PREPARE"); err != nil {
+		return nil, err
+	}
+	return s.prepare(text)
+}
+
+func (s *Session) prepare(text string) (*Statement, error) {
+	if s.prepared >= maxPrepared {
+		return nil, sqlerr.TooManyStatements.New(maxPrepared)
+	}
+	scanned, err := s.front.Scan(text, false, false)
+	if err != nil {
+		return nil, err
+	}
+	st := &Statement{Params: scanned.Placeholders, shown: strings.Clone(scanned.Shown), database: s.info.Database}
+	if st.tree, err = s.front.Parse(); err != nil {
+		return nil, err
+	}
+	switch st.tree.(type) {
+	case *ast.Prepare, *ast.Execute, *ast.Deallocate:
+		return nil, sqlerr.NotPreparable
+	case *ast.Query, *ast.Insert, *ast.Update, *ast.Delete, *ast.Explain, *ast.Report:
+		described, err := plan.Build(s.environment(&opener{Session: s, statement: st, describing: true}), st.tree, make([]value.Value, st.Params))
+		if err != nil {
+			return nil, err
+		}
+		st.Columns = described.Columns
+	}
+	s.prepared++
+	return st, nil
+}
+
+// Release gives up a prepared statement.
+func (s *Session) Release(*Statement) { s.prepared-- }
+
+func (s *Session) prepareNamed(name string, text value.Value) error {
+	if old := s.named[name]; old != nil {
+		delete(s.named, name)
+		s.Release(old)
+	}
+	st, err := s.prepare(text.String())
+	if err == nil {
+		s.named[name] = st
+	}
+	return err
+}
+
+func (s *Session) executeNamed(name string, params []value.Value, sink Sink) (Result, error) {
+	switch st := s.named[name]; {
+	case st == nil:
+		return Result{}, sqlerr.UnknownStatement.New(name, "EXECUTE")
+	case len(params) != st.Params:
+		return Result{}, sqlerr.BadArguments.New("EXECUTE")
+	default:
+		return s.dispatch(st, params, sink)
+	}
+}
+
+func (s *Session) deallocate(name string) error {
+	st := s.named[name]
+	if st == nil {
+		return sqlerr.UnknownStatement.New(name, "DEALLOCATE PREPARE")
+	}
+	delete(s.named, name)
+	s.Release(st)
+	return nil
+}

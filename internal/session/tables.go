@@ -1,0 +1,184 @@
+package session
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/lock"
+	"github.com/isola/isola/internal/sql/ast"
+	"github.com/isola/isola/internal/sql/expr"
+	"github.com/isola/isola/internal/sql/plan"
+	"github.com/isola/isola/internal/sqlerr"
+)
+
+// A use is a plan's need of a table, which must be admitted at each execution.
+type use struct {
+	plan.Use
+	resource  lock.Resource
+	temporary bool
+}
+
+// An opener gives the planner one statement's tables, and notes them in the statement.
+type opener struct {
+	*Session
+	statement *Statement
+	// describing is set if the plan will not run, so that nothing need be locked.
+	describing bool
+}
+
+func qualify(name catalog.Name, database string) (catalog.Name, error) {
+	if name.Database = cmp.Or(name.Database, database); name.Database == "" {
+		return name, sqlerr.NoDatabase
+	}
+	return name, nil
+}
+
+func (o *opener) Open(wanted plan.Use) (t *catalog.Table, view *expr.View, err error) {
+	if wanted.Name, err = qualify(wanted.Name, o.statement.database); err != nil {
+		return nil, nil, err
+	}
+	name := wanted.Name
+	if o.front.IsSystemDatabase(name.Database) {
+		if wanted.Needs != catalog.Select {
+			return nil, nil, o.databaseDenied(name.Database)
+		}
+		view, err = o.front.View(name)
+		return nil, view, err
+	}
+	if !wanted.Indirect {
+		if t = o.temporary[name]; t == nil {
+			err = o.require(name, wanted.Needs)
+		}
+	}
+	u := use{wanted, isolation.TableResource(name.Database, name.Table), t != nil}
+	if err == nil && !o.describing {
+		o.statement.uses, err = append(o.statement.uses, u), o.admit(u)
+	}
+	if t == nil && err == nil {
+		if t = o.catalog().Table(name); t == nil && !wanted.Indirect {
+			err = sqlerr.UnknownTable.New(name.Database, name.Table)
+		}
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return t, nil, nil
+}
+
+func (o *opener) Children(parent catalog.Name) []*catalog.Table { return o.catalog().Children(parent) }
+func (o *opener) Report(r *ast.Report) (*expr.View, error)      { return o.front.Report(r) }
+func (o *opener) Explain(accesses []plan.Access) *expr.View     { return o.front.Explain(accesses) }
+
+// admit checks that the session's state allows a use, and locks the table until the transaction ends.
+func (s *Session) admit(u use) error {
+	if s.branch != nil && s.branch.state != active {
+		return sqlerr.XAState.New(s.branch.state)
+	}
+	if u.temporary {
+		return nil
+	}
+	mode := isolation.UseToRead
+	if u.Write {
+		if err := s.checkWritable(); err != nil {
+			return err
+		}
+		mode = isolation.UseToWrite
+	}
+	if s.lockedTables != nil && !u.Indirect {
+		return s.checkLocked(u.Name, u.Alias, u.Write)
+	}
+	if s.holdsLocked(u.Name) {
+		return nil
+	}
+	return s.used.Lock(u.resource, mode, s.values.Locking.ObjectLockTimeout)
+}
+
+func (s *Session) checkWritable() error {
+	if s.current.ReadOnly {
+		return sqlerr.ReadOnlyTxn
+	}
+	return s.checkServerWritable()
+}
+
+func (s *Session) checkServerWritable() error {
+	if s.instance.Globals().ServerReadOnly && s.account().On(catalog.Name{})&catalog.ReadOnlyAdmin == 0 {
+		return sqlerr.ReadOnlyServer
+	}
+	return nil
+}
+
+// checkLocked is for a session under LOCK TABLES, which may use only what it has named, by that alias.
+func (s *Session) checkLocked(name catalog.Name, alias string, write bool) error {
+	switch i := slices.IndexFunc(s.lockedTables, func(l ast.TableLock) bool { return l.Name == name && l.Alias == alias }); {
+	case i < 0:
+		return sqlerr.TableNotLocked.New(alias)
+	case write && !s.lockedTables[i].Write:
+		return sqlerr.TableReadLocked.New(alias)
+	}
+	return nil
+}
+
+func (s *Session) holdsLocked(name catalog.Name) bool {
+	return slices.ContainsFunc(s.lockedTables, func(l ast.TableLock) bool { return l.Name == name && l.Write })
+}
+
+func (s *Session) objectTimeout(wait *time.Duration) time.Duration {
+	return *cmp.Or(wait, &s.values.Locking.ObjectLockTimeout)
+}
+
+func (s *Session) lockTables(t *ast.LockTables) error {
+	if t.Tables == nil && s.lockedTables == nil {
+		return nil
+	}
+	if err := s.commitImplicitly(); err != nil {
+		return err
+	}
+	s.unlockTables()
+	wanted := slices.Clone(t.Tables)
+	for i := range wanted {
+		var err error
+		if wanted[i].Name, err = qualify(wanted[i].Name, s.info.Database); err != nil {
+			return err
+		}
+	}
+	// Locking in one order keeps two such statements from deadlocking.
+	slices.SortStableFunc(wanted, func(a, b ast.TableLock) int { return cmp.Compare(a.Name.String(), b.Name.String()) })
+	for _, l := range wanted {
+		if err := s.lockTable(l, s.objectTimeout(t.Wait)); err != nil {
+			s.unlockTables()
+			return err
+		}
+	}
+	if s.lockedTables = wanted; wanted != nil && !s.values.Autocommit {
+		s.engage()
+	}
+	return nil
+}
+
+func (s *Session) lockTable(l ast.TableLock, timeout time.Duration) error {
+	if s.temporary[l.Name] != nil {
+		return nil
+	}
+	if s.account().On(catalog.Name{Database: l.Name.Database})&catalog.LockTables == 0 {
+		return s.databaseDenied(l.Name.Database)
+	}
+	mode, err := isolation.BarWriters, s.require(l.Name, catalog.Select)
+	if err == nil && l.Write {
+		mode, err = isolation.BarOthers, s.checkWritable()
+	}
+	if err == nil {
+		err = s.heldTables.Lock(isolation.TableResource(l.Name.Database, l.Name.Table), mode, timeout)
+	}
+	if err == nil && s.catalog().Table(l.Name) == nil {
+		err = sqlerr.UnknownTable.New(l.Name.Database, l.Name.Table)
+	}
+	return err
+}
+
+func (s *Session) unlockTables() {
+	s.lockedTables = nil
+	s.heldTables.ReleaseTo(0)
+}

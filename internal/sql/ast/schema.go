@@ -1,0 +1,161 @@
+package ast
+
+import (
+	"time"
+
+	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/value"
+)
+
+// A Definition is a statement that changes the schema.
+type Definition interface {
+	Statement
+	definition()
+}
+
+type isDefinition struct{ isStatement }
+
+func (*isDefinition) definition() {}
+
+// A CreateDatabase makes a database.
+type CreateDatabase struct {
+	isDefinition
+	Database    catalog.Database
+	IfNotExists bool
+}
+
+// A DropDatabase removes a database and its tables.
+type DropDatabase struct {
+	isDefinition
+	Name     string
+	IfExists bool
+}
+
+// A CreateTable makes a table: an empty one, or one like another, to which Changes are applied.
+type CreateTable struct {
+	isDefinition
+	Name                   catalog.Name
+	Temporary, IfNotExists bool
+	Like                   *catalog.Name
+	Changes                []Change
+}
+
+// An AlterTable applies changes to a table. CREATE INDEX and DROP INDEX are written with it.
+type AlterTable struct {
+	isDefinition
+	Name      catalog.Name
+	Changes   []Change
+	IndexOnly bool // it was one of those two
+	Wait      *time.Duration
+}
+
+// A DropTables removes tables.
+type DropTables struct {
+	isDefinition
+	Names               []catalog.Name
+	Temporary, IfExists bool
+	Wait                *time.Duration
+}
+
+// A Truncate empties a table.
+type Truncate struct {
+	isDefinition
+	Name catalog.Name
+	Wait *time.Duration
+}
+
+// A RenameTables renames From[i] to To[i], in turn and as one change.
+type RenameTables struct {
+	isDefinition
+	From, To []catalog.Name
+}
+
+// A Change is one step in defining a table: a pointer to one of the types below.
+type Change interface{ change() }
+
+type isChange struct{}
+
+func (*isChange) change() {}
+
+// A PutColumn adds a column, or redefines the one named Replaces.
+type PutColumn struct {
+	isChange
+	Column catalog.Column
+	// Collated is false if a text column is to take the table's collation.
+	Collated bool
+	Replaces string
+	First    bool
+	After    string
+	Optional bool // IF NOT EXISTS when adding, IF EXISTS when redefining
+}
+
+// A SetDefault sets a column's default, or drops it if Default is empty.
+type SetDefault struct {
+	isChange
+	Column, Default string
+}
+
+// An AddIndex adds a key.
+type AddIndex struct {
+	isChange
+	Name, Comment   string
+	Primary, Unique bool
+	Parts           []KeyPart
+	IfNotExists     bool
+}
+
+// A KeyPart is one column of a key.
+type KeyPart struct {
+	Column     string
+	Prefix     int
+	Descending bool
+}
+
+// An AddCheck adds a CHECK constraint.
+type AddCheck struct {
+	isChange
+	Check catalog.Check
+}
+
+// An AddForeignKey adds a foreign key, and an index for it if there is none.
+type AddForeignKey struct {
+	isChange
+	Key         catalog.ForeignKey
+	IfNotExists bool
+}
+
+// Object is a kind of thing within a table, spelled as in SQL.
+type Object string
+
+// The objects.
+const (
+	ObjectColumn     Object = "COLUMN"
+	ObjectIndex      Object = "INDEX"
+	ObjectForeignKey Object = "FOREIGN KEY"
+	ObjectConstraint Object = "CONSTRAINT"
+)
+
+// A Remove drops an object.
+type Remove struct {
+	isChange
+	Object   Object
+	Name     string
+	IfExists bool
+}
+
+// A Rename renames a column or an index.
+type Rename struct {
+	isChange
+	Object   Object
+	From, To string
+}
+
+// A SetOptions sets whichever of a table's options are not nil.
+type SetOptions struct {
+	isChange
+	Name          *catalog.Name
+	Collation     *value.Collation
+	Comment       *string
+	AutoIncrement *uint64
+	Rebuild       bool
+}

@@ -1,0 +1,209 @@
+package ddl
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/mvcc"
+	"github.com/isola/isola/internal/sql/exec"
+	"github.com/isola/isola/internal/sql/expr"
+	"github.com/isola/isola/internal/sql/plan"
+	"github.com/isola/isola/internal/sqlerr"
+	"github.com/isola/isola/internal/value"
+)
+
+// eachRow visits the committed rows of a table, which the change has locked.
+func (c *change) eachRow(t *catalog.Table, visit func(key string, values []value.Value) error) error {
+	values := make([]value.Value, len(t.Columns))
+	return t.Indexes[0].Data.Each(mvcc.Everything, mvcc.Latest(nil), func(row mvcc.Entry) error {
+		if err := c.State.Interrupted(); err != nil {
+			return err
+		}
+		t.Decode(row.Value, values, t.Fields)
+		return visit(row.Key, values)
+	})
+}
+
+// build makes the indexes that the new definition lacks, and drops those that it has left behind.
+func (e *editor) build() (err error) {
+	var lastKey uint64
+	if e.old != nil && e.old.AutoColumn() >= 0 && e.counter == nil {
+		counter, err := e.old.Indexes[0].Data.Counter()
+		if err != nil {
+			return err
+		}
+		lastKey = counter.Last()
+	} else if e.counter != nil {
+		lastKey = max(*e.counter, 1) - 1
+	}
+	if e.rewrite {
+		err = e.buildRows(&lastKey)
+	}
+	for _, ix := range e.t.Indexes[1:] {
+		if err == nil && (e.rewrite || ix.Data == nil) {
+			err = e.buildSecondary(ix)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	e.t.Link()
+	for i := 0; e.old != nil && i < len(e.old.Indexes); i++ {
+		if old := e.old.Indexes[i].Data; !slices.ContainsFunc(e.t.Indexes, func(ix *catalog.Index) bool { return ix.Data == old }) {
+			e.txn.DropIndex(old)
+		}
+	}
+	return e.setCounter(lastKey)
+}
+
+// setCounter sets the last AUTO_INCREMENT value used, never below a key that the table holds.
+func (e *editor) setCounter(last uint64) error {
+	auto := e.t.AutoColumn()
+	if auto < 0 || !e.rewrite && e.counter == nil {
+		return nil
+	}
+	counter, err := e.t.Indexes[0].Data.Counter()
+	if err != nil {
+		return err
+	}
+	err = e.eachRow(e.t, func(_ string, values []value.Value) error {
+		if values[auto].Sign() > 0 {
+			last = max(last, values[auto].Uint())
+		}
+		return nil
+	})
+	if err == nil {
+		counter.Move(func(uint64) uint64 { return last })
+	}
+	return err
+}
+
+// buildRows writes the rows anew, converted to the new columns and with no dropped fields.
+func (e *editor) buildRows(lastKey *uint64) error {
+	for i, c := range e.t.Columns {
+		c.Field, c.Fill = i, nil
+	}
+	e.t.Fields = len(e.t.Columns)
+	e.t.Link()
+	clustered := e.t.Indexes[0]
+	if e.old == nil {
+		return e.createIndex(clustered, nil)
+	}
+	convert, values, err := e.converter(lastKey)
+	if err != nil {
+		return err
+	}
+	var entries []isolation.Entry
+	scratch := make([]byte, 0, 1024)
+	err = e.eachRow(e.old, func(_ string, old []value.Value) error {
+		e.State.Row = len(entries) + 1
+		if err := convert(old); err != nil {
+			return err
+		}
+		key, _ := e.t.AppendKey(scratch[:0], clustered, values)
+		if clustered.Hidden() {
+			key = append(key, catalog.RowNumberKey(uint64(e.State.Row))...)
+		}
+		entries = append(entries, e.t.Entry(clustered, values, string(key), scratch))
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return e.createIndex(clustered, entries)
+}
+
+// converter returns a function that turns an old row into the new one, which it leaves in values.
+func (e *editor) converter(lastKey *uint64) (convert func(old []value.Value) error, values []value.Value, err error) {
+	definition := plan.NewDefinition(e.Environment.Environment, e.t)
+	row, err := definition.RowBuilder()
+	if err != nil {
+		return nil, nil, err
+	}
+	var old []value.Value
+	var kept, added []exec.Assignment
+	for i, c := range e.t.Columns {
+		if origin := e.origin[c]; origin != nil {
+			at := slices.Index(e.old.Columns, origin)
+			kept = append(kept, exec.Assignment{Column: i, Value: func() (value.Value, error) { return e.carry(old[at], origin, c) }})
+			continue
+		}
+		initial := expr.Constant(value.Null, c.Type)
+		if c.Default != "" {
+			if initial, _, err = definition.Compile(c.Default, "DEFAULT"); err != nil {
+				return nil, nil, err
+			}
+		} else if c.NotNull {
+			initial = expr.Constant(c.Type.Zero(), c.Type)
+		}
+		added = append(added, exec.Assignment{Column: i, Value: initial.Eval})
+	}
+	assignments, auto := slices.Concat(kept, added), e.t.AutoColumn()
+	numbering := auto >= 0 && (e.origin[e.t.Columns[auto]] == nil || !e.origin[e.t.Columns[auto]].AutoIncrement)
+	e.State.Strict, e.State.Altering = e.State.StrictWrites, true
+	return func(oldRow []value.Value) error {
+		old = oldRow
+		err := row.Assign(assignments)
+		if err == nil && numbering && row.Values[auto].Sign() == 0 {
+			err = row.Set(auto, value.Uint(*lastKey+1))
+		}
+		if err != nil {
+			return err
+		}
+		if numbering && row.Values[auto].Sign() > 0 {
+			*lastKey = max(*lastKey, row.Values[auto].Uint())
+		}
+		return row.Validate(-1)
+	}, row.Values, nil
+}
+
+// carry returns an old value as if a statement were assigning it to the new column.
+func (e *editor) carry(v value.Value, from, to *catalog.Column) (value.Value, error) {
+	switch {
+	case v.IsNull() && to.NotNull && !to.AutoIncrement:
+		return to.Type.Zero(), e.State.Warn(sqlerr.DataTruncated.New(to.Name, e.State.Row))
+	case from.Type.Zoned:
+		return v.Rezone(time.UTC, e.State.Zone), nil
+	}
+	return v, nil
+}
+
+func (e *editor) buildSecondary(ix *catalog.Index) error {
+	var entries []isolation.Entry
+	scratch := make([]byte, 0, 1024)
+	err := e.eachRow(e.t, func(key string, values []value.Value) error {
+		entries = append(entries, e.t.Entry(ix, values, key, scratch))
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return e.createIndex(ix, entries)
+}
+
+func (e *editor) createIndex(ix *catalog.Index, entries []isolation.Entry) (err error) {
+	slices.SortFunc(entries, func(a, b isolation.Entry) int { return strings.Compare(a.Key, b.Key) })
+	sorted := make([]mvcc.Entry, len(entries))
+	for i, entry := range entries {
+		if i > 0 && entry.Unique != "" && entry.Unique == entries[i-1].Unique {
+			return e.duplicate(ix, entry.Entry)
+		}
+		sorted[i] = entry.Entry
+	}
+	ix.Data, err = e.txn.CreateIndex(sorted, e.t.Temporary)
+	return err
+}
+
+func (e *editor) duplicate(ix *catalog.Index, row mvcc.Entry) (err error) {
+	if !ix.Clustered() {
+		if row, _, err = ix.RowOf(row, mvcc.Latest(nil)); err != nil {
+			return err
+		}
+	}
+	values := make([]value.Value, len(e.t.Columns))
+	e.t.Decode(row.Value, values, e.t.Fields)
+	return sqlerr.DuplicateKey.New(e.t.DescribeKey(ix, values), ix.Name)
+}

@@ -1,0 +1,48 @@
+package ddl
+
+import (
+	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/sql/ast"
+	"github.com/isola/isola/internal/sqlerr"
+)
+
+func (c *change) claimDatabase(name string, needs catalog.Privileges) (exists bool, err error) {
+	if err = checkName("database", name); err == nil {
+		err = c.Session.Require(catalog.Name{Database: name}, needs)
+	}
+	if err == nil {
+		err = c.Session.LockDatabase(name, isolation.Exclusive)
+	}
+	return c.Keeper.Latest().Database(name) != nil, err
+}
+
+func (c *change) createDatabase(s *ast.CreateDatabase) error {
+	exists, err := c.claimDatabase(s.Database.Name, catalog.Create)
+	if err != nil {
+		return err
+	}
+	if exists {
+		return c.excuse(s.IfNotExists, sqlerr.DatabaseExists.New(s.Database.Name))
+	}
+	c.databases = func(d *catalog.Draft) { d.PutDatabase(&s.Database) }
+	return nil
+}
+
+func (c *change) dropDatabase(s *ast.DropDatabase) error {
+	exists, err := c.claimDatabase(s.Name, catalog.Drop)
+	if err != nil {
+		return err
+	}
+	if !exists {
+		return c.excuse(s.IfExists, sqlerr.DropNoDatabase.New(s.Name))
+	}
+	tables := c.Keeper.Latest().Tables(s.Name)
+	for _, t := range tables {
+		if err := c.Session.LockTable(t.Name, isolation.Exclusive, nil); err != nil {
+			return err
+		}
+	}
+	c.databases = func(d *catalog.Draft) { d.DropDatabase(s.Name) }
+	return c.drop(c.Keeper.Latest().Tables(s.Name))
+}

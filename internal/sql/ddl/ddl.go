@@ -1,0 +1,240 @@
+// Package ddl runs the statements that change the schema.
+//
+// A change locks its tables exclusively, edits a copy of their definitions, and builds any new
+// index under a fresh ID that nothing refers to yet. One commit then publishes the definitions
+// and drops the indexes that they replace, so a crash leaves the old table or the new one.
+package ddl
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/lock"
+	"github.com/isola/isola/internal/mvcc"
+	"github.com/isola/isola/internal/sql/ast"
+	"github.com/isola/isola/internal/sql/plan"
+	"github.com/isola/isola/internal/sqlerr"
+)
+
+// A Session is who makes a change. Its locks last until the statement ends.
+type Session interface {
+	// Qualify fills in the session's database where a name has none.
+	Qualify(catalog.Name) (catalog.Name, error)
+	// Require checks privileges on a table or, if the name has no table, on a database. To
+	// require none is to require any.
+	Require(catalog.Name, catalog.Privileges) error
+	// LockTable waits at most wait, if that is not nil.
+	LockTable(name catalog.Name, mode lock.Mode, wait *time.Duration) error
+	// LockRelated is LockTable for a table that is only reached through a foreign key.
+	LockRelated(name catalog.Name, mode lock.Mode) error
+	LockDatabase(name string, mode lock.Mode) error
+}
+
+// An Environment is what a change works on.
+type Environment struct {
+	plan.Environment
+	Session Session
+	Data    *mvcc.DB
+	Keeper  *catalog.Keeper
+	// Temporary is the session's temporary tables, which hide others of the same name.
+	Temporary map[catalog.Name]*catalog.Table
+}
+
+// A change is one statement's work.
+type change struct {
+	Environment
+	txn *mvcc.Txn
+	// tables and temporary hold the new definitions so far; nil is a table that is gone.
+	tables, temporary map[catalog.Name]*catalog.Table
+	databases         func(*catalog.Draft)
+	// late is an error to report after the change has committed.
+	late error
+}
+
+// Run makes a change and commits it.
+func Run(env Environment, statement ast.Definition) error {
+	c := &change{Environment: env, txn: env.Data.Begin(nil)}
+	c.tables, c.temporary = map[catalog.Name]*catalog.Table{}, map[catalog.Name]*catalog.Table{}
+	if err := c.apply(statement); err != nil {
+		c.txn.Rollback()
+		return err
+	}
+	return c.commit()
+}
+
+func (c *change) apply(statement ast.Definition) error {
+	switch s := statement.(type) {
+	case *ast.CreateDatabase:
+		return c.createDatabase(s)
+	case *ast.DropDatabase:
+		return c.dropDatabase(s)
+	case *ast.CreateTable:
+		return c.createTable(s)
+	case *ast.AlterTable:
+		return c.alterTable(s)
+	case *ast.DropTables:
+		return c.dropTables(s)
+	case *ast.Truncate:
+		return c.truncate(s)
+	case *ast.RenameTables:
+		return c.renameTables(s)
+	}
+	return fmt.Errorf("cannot run a %T", statement)
+}
+
+func (c *change) commit() (err error) {
+	if len(c.tables) == 0 && c.databases == nil {
+		err = c.txn.Commit()
+	} else {
+		err = c.Keeper.Commit(c.txn, c.publish)
+	}
+	if err != nil {
+		return err
+	}
+	for name, t := range c.temporary {
+		if delete(c.Temporary, name); t != nil {
+			c.Temporary[name] = t
+		}
+	}
+	return c.late
+}
+
+func (c *change) publish(d *catalog.Draft) error {
+	for name, t := range c.tables {
+		if t == nil {
+			d.DropTable(name)
+		} else {
+			d.PutTable(t)
+		}
+	}
+	if c.databases != nil {
+		c.databases(d)
+	}
+	return nil
+}
+
+// table returns a definition as the change has it so far, or nil.
+func (c *change) table(name catalog.Name, temporary bool) *catalog.Table {
+	if t, changed := c.changed(temporary)[name]; changed {
+		return t
+	}
+	if temporary {
+		return c.Temporary[name]
+	}
+	return c.Keeper.Latest().Table(name)
+}
+
+func (c *change) changed(temporary bool) map[catalog.Name]*catalog.Table {
+	if temporary {
+		return c.temporary
+	}
+	return c.tables
+}
+
+func (c *change) put(t *catalog.Table) {
+	t.Link()
+	c.changed(t.Temporary)[t.Name] = t
+}
+
+// children lists the other tables with a foreign key to a table, as the change has them so far.
+func (c *change) children(parent *catalog.Table) (found []*catalog.Table) {
+	if parent.Temporary {
+		return nil
+	}
+	for _, t := range c.Keeper.Latest().Children(parent.Name) {
+		if _, changed := c.tables[t.Name]; !changed {
+			found = append(found, t)
+		}
+	}
+	for _, t := range c.tables {
+		if t != nil && len(keysTo(t, parent.Name)) > 0 {
+			found = append(found, t)
+		}
+	}
+	slices.SortFunc(found, func(a, b *catalog.Table) int { return compareNames(a.Name, b.Name) })
+	return slices.DeleteFunc(found, func(t *catalog.Table) bool { return t.Name == parent.Name })
+}
+
+func keysTo(child *catalog.Table, parent catalog.Name) []catalog.ForeignKey {
+	return slices.DeleteFunc(slices.Clone(child.ForeignKeys), func(fk catalog.ForeignKey) bool { return fk.Parent != parent })
+}
+
+func compareNames(a, b catalog.Name) int { return strings.Compare(a.String(), b.String()) }
+
+// claim checks the privileges on a name and locks it for the change.
+func (c *change) claim(name catalog.Name, needs catalog.Privileges, wait *time.Duration) error {
+	if err := c.Session.Require(name, needs); err != nil {
+		return err
+	}
+	if err := c.Session.LockDatabase(name.Database, isolation.UseToWrite); err != nil {
+		return err
+	}
+	return c.Session.LockTable(name, isolation.Exclusive, wait)
+}
+
+// open returns the existing table that a name means, claimed unless it is temporary.
+func (c *change) open(name catalog.Name, needs catalog.Privileges, wait *time.Duration) (*catalog.Table, error) {
+	name, err := c.Session.Qualify(name)
+	if err != nil {
+		return nil, err
+	}
+	if t := c.table(name, true); t != nil {
+		return t, nil
+	}
+	if err := c.claim(name, needs, wait); err != nil {
+		return nil, err
+	}
+	if t := c.table(name, false); t != nil {
+		return t, nil
+	}
+	return nil, sqlerr.UnknownTable.New(name.Database, name.Table)
+}
+
+// reserve claims a name for a new table, which must be free.
+func (c *change) reserve(name catalog.Name, temporary bool) (_ catalog.Name, err error) {
+	if name, err = c.Session.Qualify(name); err != nil {
+		return name, err
+	}
+	if err := checkName("table", name.Table); err != nil {
+		return name, err
+	}
+	if temporary {
+		err = c.Session.Require(catalog.Name{Database: name.Database}, catalog.CreateTemporary)
+	} else {
+		err = c.claim(name, catalog.Create, nil)
+	}
+	switch {
+	case err != nil:
+	case c.Keeper.Latest().Database(name.Database) == nil:
+		err = sqlerr.UnknownDatabase.New(name.Database)
+	case c.table(name, temporary) != nil:
+		err = sqlerr.TableExists.New(name.Table)
+	}
+	return name, err
+}
+
+// excuse turns an error into a note if IF EXISTS or IF NOT EXISTS was given.
+func (c *change) excuse(given bool, err error) error {
+	if given {
+		c.State.Note(err)
+		return nil
+	}
+	return err
+}
+
+const maxNameLength = 64
+
+func checkName(kind, name string) error {
+	switch {
+	case name == "" || strings.HasSuffix(name, " ") || strings.Contains(name, "\x00") || !utf8.ValidString(name):
+		return sqlerr.BadName.New(kind, name)
+	case utf8.RuneCountInString(name) > maxNameLength:
+		return sqlerr.NameTooLong.New(name)
+	}
+	return nil
+}

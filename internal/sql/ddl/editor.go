@@ -1,0 +1,169 @@
+package ddl
+
+import (
+	"slices"
+
+	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/sql/ast"
+	"github.com/isola/isola/internal/sqlerr"
+)
+
+// An editor turns one definition of a table into the next. CREATE TABLE starts from none.
+type editor struct {
+	*change
+	old *catalog.Table // nil for a new table
+	t   *catalog.Table
+
+	// Positions shift while columns come and go, so keys refer to the columns themselves until
+	// the end. An index whose Data is nil has yet to be built.
+	keys   []*key
+	origin map[*catalog.Column]*catalog.Column // in old
+	// rewrite is set if the rows must be converted and checked, not only indexed.
+	rewrite  bool
+	newKeys  []string // foreign keys added
+	counter  *uint64  // AUTO_INCREMENT = n
+	renameTo *catalog.Name
+}
+
+func (c *change) newEditor(old, t *catalog.Table) *editor {
+	e := &editor{change: c, old: old, t: t, origin: map[*catalog.Column]*catalog.Column{}, rewrite: old == nil}
+	for _, ix := range t.Indexes {
+		if k := (&key{Index: ix}); !ix.Hidden() {
+			for _, p := range ix.Parts {
+				k.columns = append(k.columns, t.Columns[p.Column])
+			}
+			e.keys = append(e.keys, k)
+		}
+	}
+	for i := 0; old != nil && i < len(t.Columns); i++ {
+		e.origin[t.Columns[i]] = old.Columns[i]
+	}
+	return e
+}
+
+// phase orders the changes, since those of one statement may refer to one another in any order.
+func phase(c ast.Change) int {
+	switch c.(type) {
+	case *ast.SetOptions, *ast.Remove:
+		return 0
+	case *ast.PutColumn, *ast.Rename:
+		return 1
+	case *ast.AddForeignKey:
+		return 3
+	}
+	return 2
+}
+
+func (e *editor) run(changes []ast.Change) error {
+	e.State.Strict = true
+	for _, c := range slices.SortedStableFunc(slices.Values(changes), func(a, b ast.Change) int { return phase(a) - phase(b) }) {
+		if err := e.apply(c); err != nil {
+			return err
+		}
+	}
+	for _, step := range []func() error{e.settleColumns, e.settleKeys, e.checkDefinitions, e.checkForeignKeys, e.build, e.validateForeignKeys} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	if e.put(e.t); e.renameTo == nil {
+		return nil
+	}
+	if to, err := e.Session.Qualify(*e.renameTo); err != nil || to == e.t.Name {
+		return err
+	}
+	return e.rename(e.t, *e.renameTo)
+}
+
+func (e *editor) apply(change ast.Change) error {
+	switch c := change.(type) {
+	case *ast.SetOptions:
+		e.setOptions(c)
+	case *ast.Remove:
+		return e.remove(c)
+	case *ast.PutColumn:
+		return e.putColumn(c)
+	case *ast.Rename:
+		if c.Object == ast.ObjectIndex {
+			return e.renameIndex(c)
+		}
+		column, err := e.column(c.From)
+		if err != nil {
+			return err
+		}
+		return e.renameColumn(column, c.To)
+	case *ast.SetDefault:
+		column, err := e.column(c.Column)
+		if err != nil {
+			return err
+		}
+		column.Default = c.Default
+	case *ast.AddIndex:
+		return e.addIndex(c, false)
+	case *ast.AddCheck:
+		return e.addCheck(c.Check)
+	case *ast.AddForeignKey:
+		return e.addForeignKey(c)
+	}
+	return nil
+}
+
+func (e *editor) setOptions(o *ast.SetOptions) {
+	if o.Collation != nil {
+		e.t.Collation = *o.Collation
+	}
+	if o.Comment != nil {
+		e.t.Comment = *o.Comment
+	}
+	if o.AutoIncrement != nil {
+		e.counter = o.AutoIncrement
+	}
+	if o.Name != nil {
+		e.renameTo = o.Name
+	}
+	e.rewrite = e.rewrite || o.Rebuild
+}
+
+// without deletes the elements that match, and reports whether there were any.
+func without[T any](list *[]T, match func(T) bool) bool {
+	before := len(*list)
+	*list = slices.DeleteFunc(*list, match)
+	return len(*list) < before
+}
+
+func (e *editor) remove(r *ast.Remove) error {
+	named := func(name string) bool { return catalog.SameName(name, r.Name) }
+	constraint, found := r.Object == ast.ObjectConstraint, false
+	if r.Object == ast.ObjectColumn && e.t.Column(r.Name) >= 0 {
+		return e.dropColumn(e.t.Column(r.Name))
+	}
+	if constraint {
+		found = without(&e.t.Checks, func(c catalog.Check) bool { return named(c.Name) })
+	}
+	if !found && (constraint || r.Object == ast.ObjectForeignKey) {
+		found = without(&e.t.ForeignKeys, func(fk catalog.ForeignKey) bool { return named(fk.Name) })
+	}
+	if !found && (constraint || r.Object == ast.ObjectIndex) {
+		found = without(&e.keys, func(k *key) bool { return named(k.Name) && (k.Unique || !constraint) })
+	}
+	if found {
+		return nil
+	}
+	return e.excuse(r.IfExists, sqlerr.DropNoObject.New(string(r.Object), r.Name))
+}
+
+func (e *editor) addCheck(check catalog.Check) error {
+	taken := func(name string) bool {
+		return slices.ContainsFunc(e.t.Checks, func(c catalog.Check) bool { return catalog.SameName(c.Name, name) })
+	}
+	switch {
+	case check.Column != "":
+		check.Name = e.t.Name.Table + "." + check.Column
+	case check.Name == "":
+		check.Name = freeName("CONSTRAINT_", 1, taken)
+	case taken(check.Name):
+		return sqlerr.DuplicateName.New("CHECK", check.Name)
+	}
+	e.t.Checks, e.rewrite = append(e.t.Checks, check), true
+	return nil
+}

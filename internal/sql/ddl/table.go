@@ -1,0 +1,179 @@
+package ddl
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/sql/ast"
+	"github.com/isola/isola/internal/sql/plan"
+	"github.com/isola/isola/internal/sqlerr"
+)
+
+func (c *change) createTable(s *ast.CreateTable) error {
+	name, err := c.reserve(s.Name, s.Temporary)
+	if err != nil {
+		return c.excuse(s.IfNotExists && errors.Is(err, sqlerr.TableExists), err)
+	}
+	t := &catalog.Table{Collation: c.Keeper.Latest().Database(name.Database).Collation}
+	if s.Like != nil {
+		model, _, err := c.Tables.Open(plan.Use{Name: *s.Like, Alias: s.Like.Table, Needs: catalog.Select})
+		if err != nil {
+			return err
+		}
+		if model == nil {
+			return sqlerr.NotSupported.New("CREATE TABLE … LIKE a system view")
+		}
+		t = model.Clone()
+		t.ForeignKeys = nil
+	}
+	t.Name, t.Temporary = name, s.Temporary
+	return c.newEditor(nil, t).run(s.Changes)
+}
+
+func (c *change) alterTable(s *ast.AlterTable) error {
+	needs := catalog.Alter
+	if s.IndexOnly {
+		needs = catalog.IndexPrivilege
+	}
+	t, err := c.open(s.Name, needs, s.Wait)
+	if err != nil {
+		return err
+	}
+	return c.newEditor(t, t.Clone()).run(s.Changes)
+}
+
+func (c *change) dropTables(s *ast.DropTables) error {
+	var tables []*catalog.Table
+	var missing []string
+	// Locking in one order keeps two such statements from deadlocking.
+	for _, name := range slices.SortedFunc(slices.Values(s.Names), compareNames) {
+		name, err := c.Session.Qualify(name)
+		if err != nil {
+			return err
+		}
+		t := c.table(name, true)
+		if t == nil && !s.Temporary {
+			if t, err = c.open(name, catalog.Drop, s.Wait); err != nil && !errors.Is(err, sqlerr.UnknownTable) {
+				return err
+			}
+		}
+		if t == nil {
+			missing = append(missing, name.String())
+		} else {
+			tables = append(tables, t)
+		}
+	}
+	if err := c.drop(tables); err != nil || missing == nil {
+		return err
+	}
+	// The tables that do exist are dropped even so.
+	c.late = c.excuse(s.IfExists, sqlerr.DropNoTable.New(strings.Join(missing, ",")))
+	return nil
+}
+
+func (c *change) drop(tables []*catalog.Table) error {
+	for _, t := range tables {
+		c.changed(t.Temporary)[t.Name] = nil
+		for _, ix := range t.Indexes {
+			c.txn.DropIndex(ix.Data)
+		}
+	}
+	if c.State.ForeignKeyChecks && slices.ContainsFunc(tables, func(t *catalog.Table) bool { return len(c.children(t)) > 0 }) {
+		return sqlerr.TableIsReferenced
+	}
+	return nil
+}
+
+func (c *change) truncate(s *ast.Truncate) error {
+	t, err := c.open(s.Name, catalog.Drop, s.Wait)
+	if err != nil {
+		return err
+	}
+	if children := c.children(t); len(children) > 0 && c.State.ForeignKeyChecks {
+		return sqlerr.TruncateParent.New(c.Language.DescribeForeignKey(children[0], keysTo(children[0], t.Name)[0]))
+	}
+	t = t.Clone()
+	for _, ix := range t.Indexes {
+		c.txn.DropIndex(ix.Data)
+		if ix.Data, err = c.txn.CreateIndex(nil, t.Temporary); err != nil {
+			return err
+		}
+	}
+	c.put(t)
+	return nil
+}
+
+func (c *change) renameTables(s *ast.RenameTables) error {
+	for i, from := range s.From {
+		t, err := c.open(from, catalog.Alter, nil)
+		if err == nil {
+			err = c.rename(t, s.To[i])
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *change) rename(t *catalog.Table, to catalog.Name) (err error) {
+	if !t.Temporary {
+		if to, err = c.Session.Qualify(to); err == nil {
+			err = errors.Join(c.Session.Require(t.Name, catalog.Drop), c.Session.Require(to, catalog.Insert))
+		}
+	}
+	if err == nil {
+		to, err = c.reserve(to, t.Temporary)
+	}
+	if err != nil {
+		return err
+	}
+	from, renamed := t.Name, t.Clone()
+	if err := c.editKeysTo(renamed, func(fk *catalog.ForeignKey) { fk.Parent = to }); err != nil {
+		return err
+	}
+	for i, fk := range renamed.ForeignKeys {
+		if number, generated := strings.CutPrefix(fk.Name, from.Table+keyInfix); generated {
+			renamed.ForeignKeys[i].Name = to.Table + keyInfix + number
+		}
+	}
+	renamed.Name, c.changed(t.Temporary)[from] = to, nil
+	c.put(renamed)
+	return nil
+}
+
+// editKeysTo changes every foreign key that refers to a table, which must be a private copy.
+func (c *change) editKeysTo(parent *catalog.Table, edit func(*catalog.ForeignKey)) error {
+	editAll := func(child *catalog.Table) {
+		for i := range child.ForeignKeys {
+			if child.ForeignKeys[i].Parent == parent.Name {
+				edit(&child.ForeignKeys[i])
+			}
+		}
+	}
+	for _, child := range c.children(parent) {
+		if err := c.Session.LockRelated(child.Name, isolation.Exclusive); err != nil {
+			return err
+		}
+		if child = c.table(child.Name, false); child != nil {
+			child = child.Clone()
+			editAll(child)
+			c.put(child)
+		}
+	}
+	editAll(parent)
+	return nil
+}
+
+// freeName returns prefix and the least number from first on with which it is not taken.
+func freeName(prefix string, first int, taken func(string) bool) string {
+	for n := first; ; n++ {
+		if name := prefix + strconv.Itoa(n); !taken(name) {
+			return name
+		}
+	}
+}

@@ -1,0 +1,147 @@
+// Package exec has the operators that plans are made of.
+//
+// Rows are pushed, and never passed: an operator leaves its row in slots that the expressions
+// after it read, and calls the next Step. A plan is wired up once and run many times, so a point
+// query allocates almost nothing. Tables are reached only through isolation.Txn.
+package exec
+
+import (
+	"errors"
+	"math"
+
+	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/sql/expr"
+	"github.com/isola/isola/internal/value"
+)
+
+// A Step is what happens to the current row.
+type Step func() error
+
+// A Source, given what to do with each of its rows, returns the step that produces them all.
+// It is wired up once.
+type Source func(next Step) Step
+
+// One yields a single row.
+func One(next Step) Step { return next }
+
+// Nest runs inner for each row of outer.
+func Nest(outer, inner Source) Source {
+	return func(next Step) Step { return outer(inner(next)) }
+}
+
+// Filter yields the current row if the condition holds.
+func Filter(condition expr.Eval) Source {
+	return func(next Step) Step {
+		return func() error {
+			if v, err := condition(); err != nil || !v.IsTrue() {
+				return err
+			}
+			return next()
+		}
+	}
+}
+
+// Project yields the current row with the expressions' values in row.
+func Project(exprs []expr.Expr, row []value.Value) Source {
+	return func(next Step) Step {
+		return func() error {
+			if err := expr.EvalAll(exprs, row); err != nil {
+				return err
+			}
+			return next()
+		}
+	}
+}
+
+// Optional yields the rows of src or, if it has none, one with its slots NULL: an outer join.
+func Optional(src Source, slots [][]value.Value) Source {
+	return func(next Step) Step {
+		matched := false
+		run := src(func() error {
+			matched = true
+			return next()
+		})
+		return func() error {
+			matched = false
+			if err := run(); err != nil || matched {
+				return err
+			}
+			for _, row := range slots {
+				clear(row)
+			}
+			return next()
+		}
+	}
+}
+
+// A Window is OFFSET and LIMIT.
+type Window func() (offset, count uint64, err error)
+
+// NoLimit is the count of a Window without LIMIT.
+const NoLimit = math.MaxUint64
+
+// Limit yields the rows of src in a window, and stops src right after the last, so that it locks
+// nothing further.
+func Limit(src Source, window Window) Source {
+	return func(next Step) Step {
+		var skip, left uint64
+		run := src(func() error {
+			if skip > 0 {
+				skip--
+				return nil
+			}
+			if err := next(); err != nil {
+				return err
+			}
+			if left--; left == 0 {
+				return isolation.ErrStop
+			}
+			return nil
+		})
+		return func() (err error) {
+			if skip, left, err = window(); err != nil || left == 0 {
+				return err
+			}
+			if err = run(); left == 0 && errors.Is(err, isolation.ErrStop) {
+				return nil
+			}
+			return err
+		}
+	}
+}
+
+// First yields at most n rows.
+func First(src Source, n uint64) Source {
+	return Limit(src, func() (uint64, uint64, error) { return 0, n, nil })
+}
+
+// Replay yields rows that were computed earlier.
+func Replay(state *expr.State, rows func() ([][]value.Value, error), slots []value.Value) Source {
+	return func(next Step) Step {
+		return func() error {
+			all, err := rows()
+			for i := 0; err == nil && i < len(all); i++ {
+				if err = state.Interrupted(); err == nil {
+					copy(slots, all[i])
+					err = next()
+				}
+			}
+			return err
+		}
+	}
+}
+
+// Collect returns a function that runs src and gathers copies of its rows.
+func Collect(src Source, row []value.Value) func() ([][]value.Value, error) {
+	var rows [][]value.Value
+	run := src(func() error {
+		rows = append(rows, append([]value.Value(nil), row...))
+		return nil
+	})
+	return func() ([][]value.Value, error) {
+		err := run()
+		all := rows
+		rows = nil
+		return all, err
+	}
+}

@@ -1,0 +1,111 @@
+package exec
+
+import (
+	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/mvcc"
+	"github.com/isola/isola/internal/sql/expr"
+	"github.com/isola/isola/internal/value"
+)
+
+// maxSpans stops IN lists on several key parts from multiplying into more searches than this.
+const maxSpans = 1 << 16
+
+// A TableScan reads a table through one of its indexes.
+type TableScan struct {
+	// Request's Index, Match and Emit are filled in by Source.
+	Request isolation.Scan
+	State   *expr.State
+	Table   *catalog.Table
+	Index   *catalog.Index
+	// Bounds restricts the leading key parts; none means the whole index.
+	Bounds []Bounds
+	// Filter and IndexFilter may be nil.
+	Filter, IndexFilter expr.Eval
+
+	// Slots receives the columns in the first Fields of each row, and Row the row as stored.
+	Slots  []value.Value
+	Fields int
+	Row    isolation.Row
+
+	ranges [][]mvcc.Range
+	nulls  []string // the key of NULL in each part of a unique index
+}
+
+// Source yields the rows that pass the filter.
+func (s *TableScan) Source(next Step) Step {
+	s.Request.Index, s.Request.Match, s.Request.Emit = &s.Index.Index, s.matcher(s.Filter), next
+	if s.IndexFilter != nil {
+		s.Request.MatchIndexed = s.matcher(s.IndexFilter)
+	}
+	if s.Index.Unique {
+		for _, p := range s.Index.Parts {
+			s.nulls = append(s.nulls, KeyPart{s.Table, p}.null().Low)
+		}
+	}
+	return s.run
+}
+
+func (s *TableScan) matcher(filter expr.Eval) func(isolation.Row) (bool, error) {
+	return func(row isolation.Row) (bool, error) {
+		s.Row = row
+		if s.Table.Decode(row.Value, s.Slots, s.Fields); filter == nil {
+			return true, nil
+		}
+		v, err := filter()
+		return err == nil && v.IsTrue(), err
+	}
+}
+
+func (s *TableScan) run() error {
+	if len(s.Bounds) == 0 {
+		return s.State.Txn.Scan(&s.Request, isolation.Span{Range: mvcc.Everything})
+	}
+	s.ranges = s.ranges[:0]
+	spans := 1
+	for i, bounds := range s.Bounds {
+		ranges, err := bounds()
+		if err != nil || len(ranges) == 0 {
+			return err
+		}
+		if spans *= len(ranges); i > 0 && spans > maxSpans {
+			break
+		}
+		s.ranges = append(s.ranges, ranges)
+	}
+	return s.search("", 0, s.Index.Unique)
+}
+
+// search scans the ranges of one key part under a prefix of equal values, going on to the next
+// part from each range that is a single value.
+func (s *TableScan) search(prefix string, part int, unique bool) error {
+	ranges := s.ranges[part]
+	for i, r := range ranges {
+		if s.Request.Reverse {
+			r = ranges[len(ranges)-1-i]
+		}
+		point := isPoint(r)
+		unique := unique && point && r.Low != s.nulls[part]
+		var err error
+		switch {
+		case r.Empty():
+		case point && part+1 < len(s.ranges):
+			err = s.search(prefix+r.Low, part+1, unique)
+		default:
+			r = mvcc.Range{Low: prefix + r.Low, High: prefix + r.High}
+			err = s.State.Txn.Scan(&s.Request, isolation.Span{Range: r, Exact: point, Unique: unique && part+1 == len(s.nulls)})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Fetch yields the row with a key in the clustered index, if it is still there.
+func (s *TableScan) Fetch(key *value.Value) Source {
+	return func(next Step) Step {
+		s.Source(next)
+		return func() error { return s.State.Txn.Scan(&s.Request, isolation.Equal(key.Str(), true)) }
+	}
+}

@@ -1,0 +1,68 @@
+package exec
+
+import (
+	"slices"
+
+	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/value"
+)
+
+// An Updater applies assignments to the row that is in its builder's Values.
+type Updater struct {
+	*RowBuilder
+	Writer *Writer
+	Set    []Assignment
+	// OnUpdate is applied if Set changed anything.
+	OnUpdate []Assignment
+
+	old []value.Value
+}
+
+func (u *Updater) update(rowKey string, onDuplicate isolation.Intent) (changed bool, err error) {
+	u.old = append(u.old[:0], u.Values...)
+	if err := u.Assign(u.Set); err != nil || slices.Equal(u.old, u.Values) {
+		return false, err
+	}
+	if err := u.Assign(u.OnUpdate); err != nil {
+		return false, err
+	}
+	if err := u.Validate(-1); err != nil {
+		return false, err
+	}
+	if err := u.Writer.Update(rowKey, u.old, u.Values, onDuplicate); err != nil {
+		return false, err
+	}
+	if auto := u.Table.AutoColumn(); auto >= 0 && u.Values[auto] != u.old[auto] {
+		err = raiseCounter(u.Table, u.Values[auto])
+	}
+	return true, err
+}
+
+// Update returns the step that updates the current row of a scan.
+func Update(u *Updater, row *isolation.Row, ignore bool, changes *Changes) Step {
+	write := func() error {
+		changed, err := u.update(row.Key, isolation.Share)
+		if changed {
+			changes.Affected++
+		}
+		return err
+	}
+	return func() error {
+		changes.Records++
+		changes.Found++
+		u.State.Row = int(changes.Records)
+		return attempt(u.State, ignore, write)
+	}
+}
+
+// Delete returns the step that deletes the current row of a scan.
+func Delete(w *Writer, row *isolation.Row, values []value.Value, ignore bool, changes *Changes) Step {
+	write := func() error {
+		err := w.Delete(row.Key, values)
+		if err == nil {
+			changes.count(1)
+		}
+		return err
+	}
+	return func() error { return attempt(w.State, ignore, write) }
+}

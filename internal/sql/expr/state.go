@@ -1,0 +1,121 @@
+package expr
+
+import (
+	"slices"
+	"time"
+
+	"github.com/isola/isola/internal/isolation"
+)
+
+// MaxWarnings is how many warnings of a statement are kept; the rest are only counted.
+const MaxWarnings = 64
+
+// Settings are the session variables that statements obey.
+type Settings struct {
+	// StrictWrites makes an error of each warning in a statement that writes.
+	StrictWrites bool
+	// ZeroIsValue stores 0 in an AUTO_INCREMENT column instead of generating a value.
+	ZeroIsValue bool
+	// FullGroupBy refuses columns that are neither grouped nor aggregated.
+	FullGroupBy      bool
+	ForeignKeyChecks bool
+	Zone             *time.Location
+}
+
+// State is what the closures of a session's plans share about the statement that is running.
+type State struct {
+	*Settings
+	Txn         isolation.Txn
+	Interrupted func() error
+
+	// Row numbers, from 1, the row being written.
+	Row int
+	// Strict makes warnings errors.
+	Strict bool
+	// Altering is set while a schema change converts the rows that a table already has.
+	Altering bool
+
+	Warnings     []Warning
+	WarningCount int
+	// Inherited is set while the warnings are still an earlier statement's. They stay until a
+	// statement uses a table or has one of its own.
+	Inherited bool
+
+	now    time.Time
+	cached []func() // each forgets one result of Once
+}
+
+// Reset ends an execution and readies the state for the next.
+func (s *State) Reset() {
+	for _, forget := range s.cached {
+		forget()
+	}
+	s.cached = slices.Delete(s.cached, 0, len(s.cached))
+	s.Row, s.Strict, s.Altering, s.now = 1, false, false, time.Time{}
+}
+
+// Now returns the time of the statement, which stands still while it runs.
+func (s *State) Now() time.Time {
+	if s.now.IsZero() {
+		s.now = time.Now()
+	}
+	return s.now.In(s.Zone)
+}
+
+// Severity is how bad a Warning is, as SHOW WARNINGS spells it.
+type Severity string
+
+// The severities.
+const (
+	Notice  Severity = "Note"
+	Caution Severity = "Warning"
+	Failure Severity = "Error"
+)
+
+// A Warning is something that a statement had to say.
+type Warning struct {
+	Level Severity
+	Err   error
+}
+
+// Warn returns err if warnings are errors now, and otherwise records it.
+func (s *State) Warn(err error) error {
+	if s.Strict {
+		return err
+	}
+	s.Record(Caution, err)
+	return nil
+}
+
+// Note records a remark that is never an error.
+func (s *State) Note(err error) { s.Record(Notice, err) }
+
+// DropInherited forgets an earlier statement's warnings.
+func (s *State) DropInherited() {
+	if s.Inherited {
+		s.Warnings, s.WarningCount, s.Inherited = nil, 0, false
+	}
+}
+
+// Record adds to the statement's warnings.
+func (s *State) Record(level Severity, err error) {
+	s.DropInherited()
+	if s.WarningCount++; len(s.Warnings) < MaxWarnings {
+		s.Warnings = append(s.Warnings, Warning{level, err})
+	}
+}
+
+// Once returns a function that calls compute only the first time in each execution.
+func Once[T any](s *State, compute func() (T, error)) func() (T, error) {
+	var result, none T
+	known := false
+	forget := func() { result, known = none, false }
+	return func() (_ T, err error) {
+		if !known {
+			if result, err = compute(); err == nil {
+				known, s.cached = true, append(s.cached, forget)
+			}
+		}
+		return result, err
+	}
+}

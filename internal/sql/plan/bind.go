@@ -1,0 +1,299 @@
+package plan
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/isola/isola/internal/sql/ast"
+	"github.com/isola/isola/internal/sql/exec"
+	"github.com/isola/isola/internal/sql/expr"
+	"github.com/isola/isola/internal/sqlerr"
+	"github.com/isola/isola/internal/value"
+)
+
+// A term is a bound expression with what the planner needs to know of it.
+type term struct {
+	expr.Expr
+	refs       []*column    // of its own block, subqueries' uses included
+	column     *column      // if it is nothing but one of those
+	limit      *restriction // what it implies about columns when it is true
+	aggregated bool
+	varies     bool // it can change within one execution
+}
+
+func (t term) sources() (set sourceSet) {
+	for _, c := range t.refs {
+		set |= c.source.bit
+	}
+	return set
+}
+
+func exprsOf(terms []term) []expr.Expr {
+	exprs := make([]expr.Expr, len(terms))
+	for i, t := range terms {
+		exprs[i] = t.Expr
+	}
+	return exprs
+}
+
+// track runs bind and completes its term with everything that it referred to.
+func (b *block) track(bind func() (term, error)) (term, error) {
+	refs, outerRefs, aggregates, volatile := len(b.refs), b.outerRefs, b.aggregates, b.volatile
+	rowValues := b.rowValues
+	t, err := bind()
+	if t.varies {
+		b.rowValues++
+	}
+	if t.Volatile {
+		for owner := b; owner != nil; owner = owner.outer {
+			owner.volatile++
+		}
+	}
+	t.refs, t.Volatile, t.aggregated = b.refs[refs:], b.volatile > volatile, b.aggregates > aggregates
+	t.varies = t.Volatile || t.aggregated || len(t.refs) > 0 || b.outerRefs > outerRefs || b.rowValues > rowValues
+	return t, err
+}
+
+func (b *block) bind(e ast.Expr) (term, error) {
+	return b.track(func() (term, error) { return b.bindNode(e) })
+}
+
+func (b *block) bindAll(exprs []ast.Expr) (terms []term, err error) {
+	terms = make([]term, len(exprs))
+	for i, e := range exprs {
+		if terms[i], err = b.bind(e); err != nil {
+			return nil, err
+		}
+	}
+	return terms, nil
+}
+
+func (b *block) bindCondition(e ast.Expr) (term, error) {
+	t, err := b.bind(e)
+	if err == nil {
+		t.Expr, t.column = b.condition(t), nil
+	}
+	return t, err
+}
+
+func (b *block) condition(t term) expr.Expr {
+	e := b.Language.Condition(t.Expr)
+	e.Volatile = t.Volatile
+	return e
+}
+
+// derive binds an operand and returns what f makes of it.
+func (b *block) derive(operand ast.Expr, f func(term) expr.Expr) (term, error) {
+	t, err := b.bind(operand)
+	if err != nil {
+		return term{}, err
+	}
+	return term{Expr: f(t)}, nil
+}
+
+func (b *block) bindNode(e ast.Expr) (term, error) {
+	switch e := e.(type) {
+	case *ast.Literal:
+		return b.literal(e), nil
+	case *ast.Param:
+		return term{Expr: expr.Slot(&b.plan.params[e.Index], b.plan.types[e.Index])}, nil
+	case *ast.Column:
+		return b.resolve(e)
+	case *ast.Call:
+		args, err := b.bindAll(e.Args)
+		if err != nil {
+			return term{}, err
+		}
+		call, err := b.Language.Call(e.Name, exprsOf(args))
+		return term{Expr: call}, err
+	case *ast.Cast:
+		return b.derive(e.Operand, func(t term) expr.Expr { return b.Language.Cast(t.Expr, e.Type) })
+	case *ast.Collate:
+		return b.derive(e.Operand, func(t term) expr.Expr {
+			text := b.text(t)
+			text.Type.Collation, text.Rank = e.Collation, expr.RankExplicit
+			return text
+		})
+	case *ast.Case:
+		return b.bindCase(e)
+	case *ast.Aggregate:
+		return b.aggregate(e)
+	case *ast.Variable:
+		return b.variable(e)
+	case *ast.Default:
+		return b.defaultOf(e)
+	case *ast.Proposed:
+		return b.proposedValue(e)
+	case *ast.Row, *ast.Subquery:
+		row, err := b.bindRow(e)
+		if err == nil && len(row) != 1 {
+			err = sqlerr.OperandColumns.New(1)
+		}
+		if err != nil {
+			return term{}, err
+		}
+		return row[0], nil
+	}
+	return b.bindPredicate(e)
+}
+
+func (b *block) bindPredicate(e ast.Expr) (term, error) {
+	switch e := e.(type) {
+	case *ast.Compare:
+		return b.bindCompare(e)
+	case *ast.Logic:
+		terms := make([]term, len(e.Terms))
+		for i, operand := range e.Terms {
+			var err error
+			if terms[i], err = b.bindCondition(operand); err != nil {
+				return term{}, err
+			}
+		}
+		return logic(e.Or, terms), nil
+	case *ast.Not:
+		return b.derive(e.Operand, func(t term) expr.Expr { return expr.Not(b.condition(t)) })
+	case *ast.IsNull:
+		t, err := b.bind(e.Operand)
+		return term{Expr: expr.IsNull(t.Expr, e.Not), limit: restrictNull(t, e.Not)}, err
+	case *ast.In:
+		return b.bindIn(e)
+	case *ast.Between:
+		return b.bindBetween(e)
+	case *ast.Like:
+		return b.bindLike(e)
+	case *ast.Exists:
+		return b.bindExists(e)
+	case *ast.Any:
+		return b.bindAny(e)
+	}
+	return term{}, fmt.Errorf("cannot bind a %T", e)
+}
+
+func (b *block) literal(l *ast.Literal) term {
+	e := expr.Constant(l.Value, b.Language.TypeOf(l.Value))
+	if e.Bits = l.Bits; l.Binary {
+		e.Type.Collation = value.Binary
+	}
+	return term{Expr: e}
+}
+
+// convert gives a term another type, doing the work once if the term does not vary.
+func (b *block) convert(t term, to value.Type) expr.Expr {
+	e := b.Language.Convert(t.Expr, to)
+	if e.Type.Collation = to.Collation; !t.varies && e.Type.Kind != t.Type.Kind {
+		e.Eval = expr.Once(b.State, e.Eval)
+	}
+	return e
+}
+
+// text returns a term as a string, in its own collation if it has one.
+func (b *block) text(t term) expr.Expr {
+	return b.Language.Convert(t.Expr, b.Language.TypeOf(value.String("")))
+}
+
+// rezone converts a datetime from UTC to the session's zone, or back.
+func rezone(state *expr.State, e expr.Expr, toUTC bool) expr.Expr {
+	return expr.Map(e, e.Type, func(v value.Value) (value.Value, error) {
+		if toUTC {
+			return v.Rezone(state.Zone, time.UTC), nil
+		}
+		return v.Rezone(time.UTC, state.Zone), nil
+	})
+}
+
+func (b *block) bindCase(e *ast.Case) (term, error) {
+	when, err := b.bindAll(e.When)
+	if err != nil {
+		return term{}, err
+	}
+	otherwise := e.Else
+	if otherwise == nil {
+		otherwise = &ast.Literal{}
+	}
+	then, err := b.bindAll(append(e.Then[:len(e.Then):len(e.Then)], otherwise))
+	if err != nil {
+		return term{}, err
+	}
+	results := exprsOf(then)
+	common := b.Language.Common(results...)
+	for i := range results {
+		results[i] = b.Language.Convert(results[i], common)
+	}
+	choose := func(test func(term) expr.Expr) expr.Expr {
+		conditions := make([]expr.Expr, len(when))
+		for i, t := range when {
+			conditions[i] = test(t)
+		}
+		return expr.Case(conditions, results, common)
+	}
+	if e.Operand == nil {
+		return term{Expr: choose(b.condition)}, nil
+	}
+	return b.derive(e.Operand, func(operand term) expr.Expr {
+		return expr.With(operand.Expr, func(held expr.Expr) expr.Expr {
+			return choose(func(t term) expr.Expr { return b.compare(ast.Equal, term{Expr: held, varies: true}, t).Expr })
+		})
+	})
+}
+
+func (b *block) variable(v *ast.Variable) (term, error) {
+	// A user variable has the type of whatever it holds now.
+	b.plan.Transient = b.plan.Transient || v.Scope == ast.ScopeUser
+	var assign *expr.Expr
+	if v.Assign != nil {
+		t, err := b.bind(v.Assign)
+		if err != nil {
+			return term{}, err
+		}
+		assign = &t.Expr
+	}
+	e, err := b.Language.Variable(v, assign)
+	return term{Expr: e}, err
+}
+
+func (b *block) aggregate(call *ast.Aggregate) (term, error) {
+	grouping := b.grouping
+	if grouping == nil {
+		return term{}, sqlerr.MisplacedAggregate
+	}
+	b.grouping = nil
+	refs, outerRefs := len(b.refs), b.outerRefs
+	args, err := b.bindAll(call.Args)
+	if err != nil {
+		return term{}, err
+	}
+	if len(b.refs) == refs && b.outerRefs > outerRefs {
+		return term{}, sqlerr.NotSupported.New("an aggregate of an outer query's columns in a subquery")
+	}
+	a := &exec.Aggregation{Distinct: call.Distinct, Result: new(value.Value)}
+	if a.Aggregate, err = b.Language.Aggregate(call, exprsOf(args)); err != nil {
+		return term{}, err
+	}
+	for _, o := range call.OrderBy {
+		var key term
+		if n, ok := position(o.Expr); ok && n >= 1 && n <= len(args) {
+			key = args[n-1]
+		} else if key, err = b.bind(o.Expr); err != nil {
+			return term{}, err
+		}
+		a.Order = append(a.Order, exec.SortKey{Column: len(a.Args) + len(a.OrderBy), Collation: key.Type.Collation, Descending: o.Descending})
+		a.OrderBy = append(a.OrderBy, key.Expr)
+	}
+	// What an aggregate reads is not read after grouping. Capping the slice keeps the arguments' lists.
+	b.refs, b.grouping = b.refs[:refs:refs], grouping
+	b.aggregates++
+	grouping.Aggregations = append(grouping.Aggregations, a)
+	result := expr.Slot(a.Result, a.Type)
+	if result.NotNull = a.NotNull; len(args) > 0 {
+		result.Rank = args[0].Rank
+	}
+	return term{Expr: result}, nil
+}
+
+// position reports whether an expression in ORDER BY or GROUP BY is a number in a list.
+func position(e ast.Expr) (int, bool) {
+	if l, ok := e.(*ast.Literal); ok && l.Value.Kind() == value.KindInt {
+		return int(l.Value.Int()), true
+	}
+	return 0, false
+}

@@ -1,0 +1,185 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/sql/ast"
+	"github.com/isola/isola/internal/sql/exec"
+	"github.com/isola/isola/internal/sql/expr"
+	"github.com/isola/isola/internal/sqlerr"
+)
+
+// maxSources is the most tables that one block can join.
+const maxSources = 61
+
+// A join is part of a FROM clause: units that may be read in any order their needs allow, and
+// conditions on their rows.
+type join struct {
+	scope
+	units      []*unit
+	conditions []term
+}
+
+// A unit is a source, or the optional side of an outer join.
+type unit struct {
+	source   *source
+	optional *join
+	sources  sourceSet
+	needs    sourceSet // must be read first
+}
+
+func (j *join) sourceSet() (set sourceSet) {
+	for _, s := range j.sources {
+		set |= s.bit
+	}
+	return set
+}
+
+func (b *block) addSource(s *source) (*join, error) {
+	if b.added == maxSources {
+		return nil, sqlerr.TooManyTables.New(maxSources)
+	}
+	s.bit = 1 << b.added
+	b.added++
+	return &join{scope: scope{[]*source{s}, s.columns}, units: []*unit{{source: s, sources: s.bit}}}, nil
+}
+
+func (b *block) bindFrom(from ast.TableExpr, locking ast.Locking) (*join, error) {
+	switch from := from.(type) {
+	case nil:
+		return &join{}, nil
+	case *ast.Table:
+		request := isolation.Scan{Intent: b.intent, SkipLocked: locking.SkipLocked, Timeout: locking.Wait}
+		if locking.Update {
+			request.Intent = isolation.Lock
+		} else if locking.Share {
+			request.Intent = isolation.Share
+		}
+		s, err := b.open(from, request, catalog.Select)
+		if err != nil {
+			return nil, err
+		}
+		return b.addSource(s)
+	case *ast.Derived:
+		return b.bindDerived(from)
+	case *ast.Join:
+		return b.bindJoin(from, locking)
+	}
+	return nil, fmt.Errorf("cannot bind a %T", from)
+}
+
+func (p *planner) open(t *ast.Table, request isolation.Scan, needs catalog.Privileges) (*source, error) {
+	alias, write := cmp.Or(t.Alias, t.Name.Table), request.Intent >= isolation.Lock
+	table, view, err := p.Tables.Open(Use{Name: t.Name, Alias: alias, Needs: needs, Write: write})
+	if err != nil {
+		return nil, err
+	}
+	if view != nil {
+		return p.viewSource(view, alias), nil
+	}
+	for _, hint := range t.Hints {
+		for _, name := range hint.Indexes {
+			if table.Index(name) == nil {
+				return nil, sqlerr.UnknownIndex.New(name, alias)
+			}
+		}
+	}
+	s := tableSource(table, alias)
+	s.hints, s.request, p.opened = t.Hints, request, append(p.opened, table)
+	return s, nil
+}
+
+func (b *block) bindDerived(d *ast.Derived) (*join, error) {
+	r, err := b.query(d.Query, nil)
+	if err != nil {
+		return nil, err
+	}
+	for i, c := range r.columns {
+		if slices.ContainsFunc(r.columns[:i], func(other expr.Column) bool { return catalog.SameName(other.Name, c.Name) }) {
+			return nil, sqlerr.DuplicateColumn.New(c.Name)
+		}
+	}
+	s := newSource(d.Alias, r.columns, r.row)
+	s.rows = exec.Replay(b.State, expr.Once(b.State, exec.Collect(r.source, r.row)), r.row)
+	return b.addSource(s)
+}
+
+func (b *block) bindJoin(e *ast.Join, locking ast.Locking) (*join, error) {
+	left, err := b.bindFrom(e.Left, locking)
+	if err != nil {
+		return nil, err
+	}
+	right, err := b.bindFrom(e.Right, locking)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range right.sources {
+		if slices.ContainsFunc(left.sources, s.clashesWith) {
+			return nil, sqlerr.DuplicateAlias.New(s.alias)
+		}
+	}
+	b.scope = scope{slices.Concat(left.sources, right.sources), slices.Concat(left.visible, right.visible)}
+	on, err := b.conjuncts(e.On, "ON")
+	if err != nil {
+		return nil, err
+	}
+	if e.Kind == ast.RightJoin {
+		left, right = right, left
+	}
+	if e.Natural || len(e.Using) > 0 {
+		if on, err = b.merge(e, left.scope, right.scope); err != nil {
+			return nil, err
+		}
+	}
+	right.conditions = append(right.conditions, on...)
+	if e.Kind != ast.InnerJoin {
+		for _, s := range right.sources {
+			for _, c := range s.columns {
+				c.NotNull = false
+			}
+		}
+		right = &join{units: []*unit{{optional: right, sources: right.sourceSet()}}}
+	}
+	if e.Kind != ast.InnerJoin || e.Straight {
+		for _, u := range right.units {
+			u.needs |= left.sourceSet()
+		}
+	}
+	return &join{b.scope, slices.Concat(left.units, right.units), slices.Concat(left.conditions, right.conditions)}, nil
+}
+
+func (s *source) clashesWith(other *source) bool {
+	return s.alias == other.alias && (s.table == nil || other.table == nil || s.table.Name.Database == other.table.Name.Database)
+}
+
+// merge binds USING or NATURAL. Each pair of columns shows as the kept side's, ahead of the rest.
+func (b *block) merge(e *ast.Join, kept, other scope) (on []term, err error) {
+	for _, name := range e.Using {
+		for _, side := range []scope{kept, other} {
+			if _, err := side.mustFind(&ast.Column{Name: name}, "FROM"); err != nil {
+				return nil, err
+			}
+		}
+	}
+	var merged, hidden []*column
+	for _, c := range kept.visible {
+		if !e.Natural && !slices.ContainsFunc(e.Using, func(name string) bool { return catalog.SameName(name, c.Name) }) {
+			continue
+		}
+		partner, err := other.find(&ast.Column{Name: c.Name}, "FROM")
+		if err != nil {
+			return nil, err
+		}
+		if partner != nil {
+			equal, _ := b.track(func() (term, error) { return b.compare(ast.Equal, b.use(c), b.use(partner)), nil })
+			on, merged, hidden = append(on, equal), append(merged, c), append(hidden, c, partner)
+		}
+	}
+	rest := slices.DeleteFunc(slices.Concat(kept.visible, other.visible), func(c *column) bool { return slices.Contains(hidden, c) })
+	b.visible = append(merged, rest...)
+	return on, nil
+}

@@ -1,0 +1,104 @@
+package plan
+
+import (
+	"math"
+	"slices"
+
+	"github.com/isola/isola/internal/sql/exec"
+	"github.com/isola/isola/internal/value"
+)
+
+func limitOf(conditions []term) *restriction { return logic(false, conditions).limit }
+
+// planJoin nests the scans of a join's units, given the sources that already have a row. It tests
+// each condition as early as it can, and reports whether the rows come in the wanted order.
+func (b *block) planJoin(j *join, available sourceSet, wanted *order) (rows exec.Source, ordered bool) {
+	units := chooseOrder(j, available)
+	testable := func(t term) bool { return t.sources()&^available == 0 && (!t.Volatile || len(units) == 0) }
+	now, pending := partition(j.conditions, testable)
+	rows = filtered(exec.One, now)
+	for first := true; len(units) > 0; first = false {
+		u, before := units[0], available
+		units, available = units[1:], available|u.sources
+		now, pending = partition(pending, testable)
+		var inner exec.Source
+		switch {
+		case u.optional != nil:
+			inner = filtered(b.planOptional(u.optional, before), now)
+		case u.source.table == nil:
+			b.explain(u.source, Access{}, now)
+			inner = filtered(u.source.rows, now)
+		default:
+			p := u.source.choosePath(limitOf(slices.Concat(now, pending)), before, wanted)
+			inner, ordered = b.scanTable(u.source, p, now), ordered || first && p.ordered
+		}
+		rows, wanted = exec.Nest(rows, inner), nil
+	}
+	return rows, ordered
+}
+
+func (b *block) planOptional(j *join, available sourceSet) exec.Source {
+	var slots [][]value.Value
+	for _, s := range j.sources {
+		slots = append(slots, s.slots)
+	}
+	rows, _ := b.planJoin(j, available, nil)
+	return exec.Optional(rows, slots)
+}
+
+func filtered(rows exec.Source, conditions []term) exec.Source {
+	if len(conditions) == 0 {
+		return rows
+	}
+	return exec.Nest(rows, exec.Filter(allOf(conditions)))
+}
+
+// chooseOrder tries each unit as the first, goes on greedily, and keeps the order that reads the
+// fewest rows. A tie goes to the order written.
+func chooseOrder(j *join, available sourceSet) (best []*unit) {
+	if len(j.units) < 2 {
+		return j.units
+	}
+	limit, least := limitOf(j.conditions), math.Inf(1)
+	for _, next := range j.units {
+		if next.needs&^available != 0 {
+			continue
+		}
+		var units []*unit
+		have, rows, cost := available, 1.0, 0.0
+		for next != nil && cost < least {
+			rows *= next.rows(limit, have)
+			units, have, cost = append(units, next), have|next.sources, cost+rows
+			if slices.ContainsFunc(j.conditions, func(t term) bool { return t.sources() == next.sources }) {
+				rows /= 2
+			}
+			next = cheapest(j.units, limit, have)
+		}
+		if cost < least {
+			best, least = units, cost
+		}
+	}
+	return best
+}
+
+func cheapest(units []*unit, limit *restriction, have sourceSet) (best *unit) {
+	least := math.Inf(1)
+	for _, u := range units {
+		if u.sources&have == 0 && u.needs&^have == 0 {
+			if rows := u.rows(limit, have); rows < least {
+				best, least = u, rows
+			}
+		}
+	}
+	return best
+}
+
+func (u *unit) rows(limit *restriction, have sourceSet) float64 {
+	switch {
+	case u.optional != nil:
+		return u.optional.units[0].rows(limitOf(u.optional.conditions), have)
+	case u.source.table == nil:
+		return assumedRows / 10
+	}
+	return u.source.choosePath(limit, have, nil).rows
+}

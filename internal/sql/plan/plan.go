@@ -1,0 +1,181 @@
+// Package plan binds a statement's names and types, chooses its indexes and join order, and wires
+// up the operators that run it.
+//
+// The choice of index is part of a statement's meaning here, since it decides what is locked. It
+// follows the conditions and hints alone, never the data, so one statement always locks alike.
+package plan
+
+import (
+	"fmt"
+
+	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/sql/ast"
+	"github.com/isola/isola/internal/sql/exec"
+	"github.com/isola/isola/internal/sql/expr"
+	"github.com/isola/isola/internal/value"
+)
+
+// A Use is a statement's need of a table.
+type Use struct {
+	Name  catalog.Name
+	Alias string
+	Needs catalog.Privileges
+	// Write is set if rows are changed or locked for a change.
+	Write bool
+	// Indirect is set if the table is only reached through a foreign key.
+	Indirect bool
+}
+
+// Tables is where a statement's tables come from.
+type Tables interface {
+	// Open returns a table, locked against changes to its definition, or a view. It checks that
+	// the session may use it. For an Indirect use of a missing table it returns neither.
+	Open(Use) (*catalog.Table, *expr.View, error)
+	// Children lists the tables with a foreign key to an open table.
+	Children(parent catalog.Name) []*catalog.Table
+	// Report and Explain return the rows of such statements.
+	Report(*ast.Report) (*expr.View, error)
+	Explain([]Access) *expr.View
+}
+
+// An Environment is the session that a plan is for.
+type Environment struct {
+	Tables   Tables
+	Language expr.Language
+	State    *expr.State
+}
+
+// A Plan is a statement that is ready to run, again and again, in one session.
+type Plan struct {
+	// Columns describes the result, or is nil if the statement has none.
+	Columns []expr.Column
+	// Row holds each row of the result as it is emitted, and after a DO the values, of these Types.
+	Row   []value.Value
+	Types []value.Type
+	// Emitted and Changes count what the latest execution did.
+	Emitted uint64
+	Changes exec.Changes
+	// Strict is set if the statement writes values, so that its warnings may be errors.
+	Strict bool
+	// Transient is set if the plan depends on more than the catalog and its parameters' types.
+	Transient bool
+
+	params []value.Value
+	types  []value.Type
+	out    Receiver
+	run    exec.Step
+}
+
+// Fits reports whether the plan was bound for parameters like these.
+func (p *Plan) Fits(params []value.Value) bool {
+	for i, v := range params {
+		if t := &p.types[i]; !v.IsNull() && (v.Kind() != t.Kind || v.Scale() != t.Scale && t.Kind != value.KindFloat) {
+			return false
+		}
+	}
+	return true
+}
+
+// A Receiver takes the rows of a result. Each is valid only during the call.
+type Receiver interface{ Row([]value.Value) error }
+
+// Run executes the plan.
+func (p *Plan) Run(params []value.Value, out Receiver) error {
+	copy(p.params, params)
+	defer clear(p.params)
+	p.out, p.Emitted, p.Changes = out, 0, exec.Changes{}
+	return p.run()
+}
+
+type planner struct {
+	Environment
+	plan *Plan
+	// intent is how tables are read where a query block does not say.
+	intent isolation.Intent
+
+	blocks   int
+	accesses []Access
+	opened   []*catalog.Table
+	writers  map[catalog.Name]*exec.Writer
+}
+
+// Build plans a query, an INSERT, UPDATE or DELETE, a DO, an EXPLAIN or a report.
+func Build(env Environment, statement ast.Statement, params []value.Value) (*Plan, error) {
+	p := &planner{Environment: env, plan: &Plan{params: make([]value.Value, len(params)), types: make([]value.Type, len(params))}}
+	for i, v := range params {
+		p.plan.types[i] = env.Language.TypeOf(v)
+	}
+	return p.plan, p.statement(statement)
+}
+
+func (p *planner) statement(statement ast.Statement) error {
+	switch s := statement.(type) {
+	case *ast.Query:
+		return p.result(p.query(s, nil))
+	case *ast.SelectInto:
+		return p.result(p.query(s.Query, nil))
+	case *ast.Insert:
+		return p.insert(s)
+	case *ast.Update:
+		return p.update(s)
+	case *ast.Delete:
+		return p.delete(s)
+	case *ast.Do:
+		return p.do(s)
+	case *ast.Explain:
+		if err := p.statement(s.Target); err != nil {
+			return err
+		}
+		p.plan.Strict = false
+		return p.result(p.report(p.Tables.Explain(p.accesses), &ast.Report{}))
+	case *ast.Report:
+		view, err := p.Tables.Report(s)
+		if err != nil {
+			return err
+		}
+		return p.result(p.report(view, s))
+	}
+	return fmt.Errorf("cannot plan a %T", statement)
+}
+
+func (p *planner) result(r *relation, err error) error {
+	if err == nil {
+		plan := p.plan
+		plan.Columns, plan.Row = r.columns, r.row
+		plan.run = r.source(func() error {
+			plan.Emitted++
+			return plan.out.Row(plan.Row)
+		})
+	}
+	return err
+}
+
+func (p *planner) do(s *ast.Do) error {
+	p.intent = isolation.Consult
+	terms, err := p.newBlock(nil).bindAll(s.Exprs)
+	for _, t := range terms {
+		p.plan.Types = append(p.plan.Types, t.Type)
+	}
+	p.plan.Row = make([]value.Value, len(terms))
+	p.plan.run = exec.Project(exprsOf(terms), p.plan.Row)(func() error { return nil })
+	return err
+}
+
+// report plans "SELECT * FROM view" with the report's conditions.
+func (p *planner) report(view *expr.View, r *ast.Report) (*relation, error) {
+	b := p.newBlock(nil)
+	from, err := b.addSource(p.viewSource(view, ""))
+	if err != nil {
+		return nil, err
+	}
+	block := &ast.Select{Items: []ast.Item{{Star: &ast.Column{}}}, Where: r.Where}
+	if r.Like != nil {
+		block.Where = &ast.Like{Operand: &ast.Column{Name: view.Columns[0].Name}, Pattern: r.Like, Escape: '\\'}
+	}
+	s, err := b.bindSelect(&ast.Query{Select: block, Limit: r.Limit, Offset: r.Offset}, from)
+	if err != nil {
+		return nil, err
+	}
+	return s.finish(), nil
+}

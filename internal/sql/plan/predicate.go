@@ -1,0 +1,203 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/isola/isola/internal/sql/ast"
+	"github.com/isola/isola/internal/sql/exec"
+	"github.com/isola/isola/internal/sql/expr"
+	"github.com/isola/isola/internal/sqlerr"
+	"github.com/isola/isola/internal/value"
+)
+
+// hashedListSize is the length from which an IN list is looked up instead of searched.
+const hashedListSize = 8
+
+func logic(or bool, terms []term) term {
+	limit := &restriction{union: or}
+	for _, t := range terms {
+		limit.terms = append(limit.terms, t.limit)
+	}
+	return term{Expr: expr.Logic(or, exprsOf(terms)), limit: limit}
+}
+
+func (b *block) compare(op ast.CompareOp, left, right term) term {
+	return b.compareAs(b.Language.Compared(left.Expr, right.Expr), op, left, right)
+}
+
+func (b *block) compareAs(t value.Type, op ast.CompareOp, left, right term) term {
+	l, r := b.convert(left, t), b.convert(right, t)
+	return term{Expr: expr.Compare(op, l, r, t.Collation), limit: &restriction{terms: []*restriction{
+		b.restrictCompare(left, op, right, r, t), b.restrictCompare(right, op.Mirror(), left, l, t),
+	}}}
+}
+
+// compareRows compares column by column; for < and >, the first pair that differs decides.
+func (b *block) compareRows(op ast.CompareOp, left, right []term) (term, error) {
+	if len(left) != len(right) {
+		return term{}, sqlerr.OperandColumns.New(len(left))
+	}
+	last := len(left) - 1
+	result := b.compare(op, left[last], right[last])
+	for i := last - 1; i >= 0; i-- {
+		if sides := op & ast.NotEqual; sides == 0 || sides == ast.NotEqual {
+			result = logic(sides != 0, []term{b.compare(op, left[i], right[i]), result})
+		} else {
+			tied := logic(false, []term{b.compare(ast.Equal, left[i], right[i]), result})
+			result = logic(true, []term{b.compare(sides, left[i], right[i]), tied})
+		}
+	}
+	return result, nil
+}
+
+// bindRow binds an operand that may have several columns.
+func (b *block) bindRow(e ast.Expr) ([]term, error) {
+	switch e := e.(type) {
+	case *ast.Row:
+		return b.bindAll(e.Values)
+	case *ast.Subquery:
+		return b.bindSubquery(e)
+	}
+	return b.bindAll([]ast.Expr{e})
+}
+
+func (b *block) bindCompare(e *ast.Compare) (term, error) {
+	left, err := b.bindRow(e.Left)
+	if err != nil {
+		return term{}, err
+	}
+	right, err := b.bindRow(e.Right)
+	if err != nil {
+		return term{}, err
+	}
+	return b.compareRows(e.Op, left, right)
+}
+
+// holding builds a condition that reads its operand more than once but evaluates it once.
+func holding(operand term, build func(term) term) (result term) {
+	if operand.column != nil {
+		return build(operand)
+	}
+	e := expr.With(operand.Expr, func(held expr.Expr) expr.Expr {
+		result = build(term{Expr: held, varies: true, refs: operand.refs})
+		return result.Expr
+	})
+	return term{Expr: e} // an index cannot be probed with a value that is not there yet
+}
+
+func (b *block) bindBetween(e *ast.Between) (term, error) {
+	operands, err := b.bindAll([]ast.Expr{e.Operand, e.Low, e.High})
+	if err != nil {
+		return term{}, err
+	}
+	t := b.Language.Compared(exprsOf(operands)...)
+	return holding(operands[0], func(operand term) term {
+		return logic(false, []term{
+			b.compareAs(t, ast.GreaterOrEqual, operand, operands[1]), b.compareAs(t, ast.LessOrEqual, operand, operands[2]),
+		})
+	}), nil
+}
+
+func (b *block) bindIn(e *ast.In) (term, error) {
+	operand, err := b.bindRow(e.Operand)
+	if err != nil {
+		return term{}, err
+	}
+	if len(operand) == 1 {
+		list, err := b.bindAll(e.List)
+		if err != nil {
+			return term{}, err
+		}
+		return holding(operand[0], func(operand term) term { return b.in(operand, list) }), nil
+	}
+	options := make([]term, len(e.List))
+	for i, item := range e.List {
+		row, err := b.bindRow(item)
+		if err == nil {
+			options[i], err = b.compareRows(ast.Equal, operand, row)
+		}
+		if err != nil {
+			return term{}, err
+		}
+	}
+	return logic(true, options), nil
+}
+
+func (b *block) in(operand term, list []term) term {
+	common := b.Language.Compared(append(exprsOf(list), operand.Expr)...)
+	options, uniform := make([]term, len(list)), len(list) >= hashedListSize
+	for i, item := range list {
+		t := b.Language.Compared(operand.Expr, item.Expr)
+		options[i] = b.compareAs(t, ast.Equal, operand, item)
+		uniform = uniform && !item.varies && (item.Type.Kind == value.KindNull || t.Kind == common.Kind && t.Collation == common.Collation)
+	}
+	result := logic(true, options)
+	if uniform {
+		item := make([]value.Value, 1)
+		items := func(next exec.Step) exec.Step {
+			evals := make([]expr.Eval, len(list))
+			for i, t := range list {
+				evals[i] = b.Language.Convert(t.Expr, common).Eval
+			}
+			return func() (err error) {
+				for i := 0; err == nil && i < len(evals); i++ {
+					if item[0], err = evals[i](); err == nil {
+						err = next()
+					}
+				}
+				return err
+			}
+		}
+		result.Expr = exec.Member(b.State, []expr.Expr{b.convert(operand, common)}, items, item)
+	}
+	return result
+}
+
+func (b *block) bindLike(e *ast.Like) (term, error) {
+	operands, err := b.bindAll([]ast.Expr{e.Operand, e.Pattern})
+	if err != nil {
+		return term{}, err
+	}
+	operand, pattern := b.text(operands[0]), b.text(operands[1])
+	t := b.Language.Compared(operand, pattern)
+	result := term{Expr: expr.Map2(operand, pattern, value.TypeBool, func(s, p value.Value) (value.Value, error) {
+		return value.Bool(value.Like(s.Str(), p.Str(), e.Escape, t.Collation)), nil
+	})}
+	if l := operands[1].Literal; l == nil || value.LikePrefix(l.Str(), e.Escape) != "" {
+		result.limit = restrict(operands[0], operands[1], t, between, func(p exec.KeyPart) exec.Bounds { return p.Like(pattern.Eval, e.Escape) })
+	}
+	return result, nil
+}
+
+// conjuncts binds a condition as the terms that must all hold.
+func (b *block) conjuncts(e ast.Expr, clause string) (terms []term, err error) {
+	if e == nil {
+		return nil, nil
+	}
+	if and, ok := e.(*ast.Logic); ok && !and.Or {
+		for _, operand := range and.Terms {
+			more, err := b.conjuncts(operand, clause)
+			if err != nil {
+				return nil, err
+			}
+			terms = append(terms, more...)
+		}
+		return terms, nil
+	}
+	b.clause = clause
+	t, err := b.bindCondition(e)
+	return []term{t}, err
+}
+
+// allOf returns the test that all the terms hold, or nil if there are none.
+func allOf(terms []term) expr.Eval {
+	if len(terms) == 0 {
+		return nil
+	}
+	return expr.Logic(false, exprsOf(terms)).Eval
+}
+
+// partition splits terms into those that pass a test and the rest.
+func partition(terms []term, test func(term) bool) (passing, rest []term) {
+	return slices.DeleteFunc(slices.Clone(terms), func(t term) bool { return !test(t) }), slices.DeleteFunc(slices.Clone(terms), test)
+}

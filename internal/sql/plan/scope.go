@@ -1,0 +1,187 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/sql/ast"
+	"github.com/isola/isola/internal/sql/exec"
+	"github.com/isola/isola/internal/sql/expr"
+	"github.com/isola/isola/internal/sqlerr"
+	"github.com/isola/isola/internal/value"
+)
+
+// A sourceSet has one bit for each source of a block.
+type sourceSet uint64
+
+// A source is one table, view or derived table of a query block.
+type source struct {
+	alias   string
+	bit     sourceSet
+	columns []*column
+	slots   []value.Value
+
+	table   *catalog.Table // or rows
+	hints   []ast.IndexHint
+	request isolation.Scan
+	scan    *exec.TableScan // once it is planned
+	rows    exec.Source
+}
+
+// A column is one column of a source.
+type column struct {
+	expr.Column
+	source   *source
+	position int
+	used     bool
+}
+
+func (c *column) slot() *value.Value { return &c.source.slots[c.position] }
+
+// zoned reports whether the column's slot holds UTC, to be shown in the session's zone.
+func (c *column) zoned() bool { return c.Type.Zoned && c.source.table != nil }
+
+func newSource(alias string, columns []expr.Column, slots []value.Value) *source {
+	s := &source{alias: alias, slots: slots}
+	for i, c := range columns {
+		c.Alias = alias
+		s.columns = append(s.columns, &column{Column: c, source: s, position: i})
+	}
+	return s
+}
+
+func tableSource(t *catalog.Table, alias string) *source {
+	columns := make([]expr.Column, len(t.Columns))
+	for i, c := range t.Columns {
+		columns[i] = expr.Column{Name: c.Name, Type: c.Type, NotNull: c.NotNull, Table: t, Source: c}
+	}
+	s := newSource(alias, columns, make([]value.Value, len(columns)))
+	s.table = t
+	return s
+}
+
+func (p *planner) viewSource(v *expr.View, alias string) *source {
+	p.plan.Transient = true
+	s := newSource(alias, v.Columns, make([]value.Value, len(v.Columns)))
+	s.rows = exec.Replay(p.State, expr.Once(p.State, v.Rows), s.slots)
+	return s
+}
+
+func (s *source) isNamed(qualifier *ast.Column) bool {
+	return s.alias == qualifier.Table && (qualifier.Database == "" || s.table == nil || s.table.Name.Database == qualifier.Database)
+}
+
+// A scope is what a name can mean at some point in a block.
+type scope struct {
+	sources []*source
+	// visible lists the columns that * stands for and that need no qualifier. USING merges some.
+	visible []*column
+}
+
+// A block is one SELECT, or the like part of another statement, while it is being bound.
+type block struct {
+	*planner
+	scope
+	number int
+	outer  *block
+	added  int // sources so far
+
+	clause string // for error messages
+	// fallback, unless nil, resolves names that no source has, such as the select list's aliases.
+	fallback func(*ast.Column) (term, bool)
+	// shadowed, unless nil, reports whether the fallback comes before a column of the same name.
+	shadowed func(*column) bool
+	// proposed is the row being inserted, in ON DUPLICATE KEY UPDATE.
+	proposed *source
+	// grouping is nil where aggregates are not allowed.
+	grouping *exec.Grouping
+
+	// refs lists each use of one of the block's columns so far; a term's are a stretch of it.
+	refs       []*column
+	outerRefs  int
+	aggregates int
+	volatile   int
+	rowValues  int // terms that vary, whatever the reason
+}
+
+func (p *planner) newBlock(outer *block) *block {
+	p.blocks++
+	return &block{planner: p, number: p.blocks, outer: outer, clause: "SELECT"}
+}
+
+func qualifiedName(c *ast.Column) string {
+	return strings.Join(slices.DeleteFunc([]string{c.Database, c.Table, c.Name}, func(s string) bool { return s == "" }), ".")
+}
+
+// find returns the scope's column of that name, or nil.
+func (s scope) find(name *ast.Column, clause string) (found *column, err error) {
+	candidates := s.visible
+	if name.Table != "" {
+		candidates = nil
+		for _, src := range s.sources {
+			if src.isNamed(name) {
+				candidates = append(candidates, src.columns...)
+			}
+		}
+	}
+	for _, c := range candidates {
+		if catalog.SameName(c.Name, name.Name) {
+			if found != nil {
+				return nil, sqlerr.AmbiguousColumn.New(qualifiedName(name), clause)
+			}
+			found = c
+		}
+	}
+	return found, nil
+}
+
+// mustFind is find for a name that has to be a column of the scope.
+func (s scope) mustFind(name *ast.Column, clause string) (*column, error) {
+	c, err := s.find(name, clause)
+	if c == nil && err == nil {
+		err = sqlerr.UnknownColumn.New(qualifiedName(name), clause)
+	}
+	return c, err
+}
+
+// resolve binds a name in the innermost block that knows it.
+func (b *block) resolve(name *ast.Column) (term, error) {
+	for owner := b; owner != nil; owner = owner.outer {
+		c, err := owner.find(name, b.clause)
+		t, found := term{}, false
+		if owner.fallback != nil && (c == nil || owner.shadowed != nil && owner.shadowed(c)) {
+			t, found = owner.fallback(name)
+		}
+		if !found && c != nil {
+			t, found = owner.use(c), true
+		}
+		if !found && err != nil {
+			return term{}, err
+		}
+		if found {
+			for inner := b; inner != owner; inner = inner.outer {
+				inner.outerRefs++
+				t.column, t.limit = nil, nil
+			}
+			return t, nil
+		}
+	}
+	return term{}, sqlerr.UnknownColumn.New(qualifiedName(name), b.clause)
+}
+
+// use returns the term that reads one of the block's columns.
+func (b *block) use(c *column) term {
+	c.used, b.refs = true, append(b.refs, c)
+	return term{Expr: b.read(c), column: c, refs: b.refs[len(b.refs)-1:], varies: true}
+}
+
+func (p *planner) read(c *column) expr.Expr {
+	e := expr.Slot(c.slot(), c.Type)
+	if c.zoned() {
+		e = rezone(p.State, e, false)
+	}
+	e.Rank, e.NotNull = expr.RankColumn, c.NotNull
+	return e
+}

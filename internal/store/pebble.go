@@ -1,0 +1,102 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync/atomic"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/sstable"
+	"github.com/cockroachdb/pebble/v2/vfs"
+)
+
+const (
+	// Hot rows are read from the indexes in memory, so the block cache only serves first touches.
+	blockCacheSize = 16 << 20
+	memTableSize   = 32 << 20
+)
+
+type pebbleStore struct {
+	db      *pebble.DB
+	lock    *pebble.Lock
+	failure atomic.Pointer[error] // the first failed commit
+}
+
+func openPebble(fs vfs.FS, dir string, lock *pebble.Lock, mustExist bool, log *slog.Logger) (Store, error) {
+	options := &pebble.Options{
+		FS:                 fs,
+		Lock:               lock,
+		Logger:             pebbleLogger{log},
+		ErrorIfNotExists:   mustExist,
+		FormatMajorVersion: pebble.FormatValueSeparation,
+		CacheSize:          blockCacheSize,
+		MemTableSize:       memTableSize,
+	}
+	options.ApplyCompressionSettings(func() pebble.DBCompressionSettings {
+		return pebble.UniformDBCompressionSettings(sstable.SnappyCompression)
+	})
+	db, err := pebble.Open(dir, options)
+	if err != nil {
+		return nil, err
+	}
+	return &pebbleStore{db: db, lock: lock}, nil
+}
+
+func (s *pebbleStore) Scan(low, high []byte, reverse bool, visit func(key, value []byte) bool) error {
+	it, err := s.db.NewIter(&pebble.IterOptions{LowerBound: low, UpperBound: high})
+	if err != nil {
+		return err
+	}
+	first, next := it.First, it.Next
+	if reverse {
+		first, next = it.Last, it.Prev
+	}
+	for ok := first(); ok; ok = next() {
+		value, err := it.ValueAndErr()
+		if err != nil {
+			return errors.Join(err, it.Close())
+		}
+		if !visit(it.Key(), value) {
+			break
+		}
+	}
+	return it.Close()
+}
+
+func (s *pebbleStore) Close() error { return errors.Join(s.db.Close(), s.lock.Close()) }
+
+func (s *pebbleStore) NewBatch() Batch { return pebbleBatch{s, s.db.NewBatch()} }
+
+// A pebbleBatch has no index, which is the only thing that could make a write to it fail.
+type pebbleBatch struct {
+	store *pebbleStore
+	batch *pebble.Batch
+}
+
+func (b pebbleBatch) Set(key, value []byte)        { _ = b.batch.Set(key, value, nil) }
+func (b pebbleBatch) Delete(key []byte)            { _ = b.batch.Delete(key, nil) }
+func (b pebbleBatch) DeleteRange(low, high []byte) { _ = b.batch.DeleteRange(low, high, nil) }
+
+func (b pebbleBatch) Commit() (err error) {
+	if failure := b.store.failure.Load(); failure != nil {
+		return fmt.Errorf("an earlier write failed: %w", *failure)
+	}
+	defer func() {
+		// Pebble reports a failed commit by calling Fatalf or by panicking.
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v", cause)
+		}
+		if err != nil {
+			failure := err
+			b.store.failure.CompareAndSwap(nil, &failure)
+		}
+	}()
+	return errors.Join(b.batch.Commit(pebble.Sync), b.batch.Close())
+}
+
+type pebbleLogger struct{ log *slog.Logger }
+
+func (l pebbleLogger) Infof(format string, args ...any)  { l.log.Debug(fmt.Sprintf(format, args...)) }
+func (l pebbleLogger) Errorf(format string, args ...any) { l.log.Error(fmt.Sprintf(format, args...)) }
+func (l pebbleLogger) Fatalf(format string, args ...any) { panic(fmt.Sprintf(format, args...)) }

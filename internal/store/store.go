@@ -1,0 +1,23 @@
+// Package store keeps ordered bytes durably: apply a batch, scan a range. It knows nothing of
+// tables or transactions, and nothing else knows that Pebble stands behind it.
+package store
+
+// A Store is a durable ordered map, safe for concurrent use.
+type Store interface {
+	// NewBatch starts a group of writes that land together or not at all.
+	NewBatch() Batch
+	// Scan visits the keys in [low, high) in order until visit returns false. The slices are
+	// valid only during the call.
+	Scan(low, high []byte, reverse bool, visit func(key, value []byte) bool) error
+	Close() error
+}
+
+// A Batch collects writes. It copies its arguments.
+type Batch interface {
+	Set(key, value []byte)
+	Delete(key []byte)
+	DeleteRange(low, high []byte)
+	// Commit applies the writes, returns once they are durable, and ends the batch. After an
+	// error the writes may or may not survive, and every later commit fails.
+	Commit() error
+}

@@ -1,0 +1,51 @@
+package value
+
+import "math"
+
+// A Type describes a column or an expression. The catalog stores it as JSON.
+type Type struct {
+	Kind      Kind      `json:"kind"`
+	Size      int       `json:"size,omitempty"`   // bytes of an integer or a float
+	Length    int       `json:"length,omitempty"` // characters of a string, digits of a decimal
+	Scale     int       `json:"scale,omitempty"`  // fraction digits of a decimal or a time
+	Collation Collation `json:"collation,omitempty"`
+	Fixed     bool      `json:"fixed,omitempty"` // CHAR or BINARY
+	Large     bool      `json:"large,omitempty"` // TEXT or BLOB; Length counts bytes
+	Zoned     bool      `json:"zoned,omitempty"` // stored in UTC, shown in the session's zone
+}
+
+// AnyScale is the Scale of a decimal type whose values each keep their own.
+const AnyScale = -1
+
+// The types of computed numbers and dates.
+var (
+	TypeBool     = Type{Kind: KindInt, Size: 4}
+	TypeInt      = Type{Kind: KindInt, Size: 8}
+	TypeUint     = Type{Kind: KindUint, Size: 8}
+	TypeFloat    = Type{Kind: KindFloat, Size: 8}
+	TypeDate     = Type{Kind: KindDate}
+	TypeDateTime = Type{Kind: KindDateTime}
+)
+
+// IsBinary reports whether t is a string of bytes rather than of characters.
+func (t Type) IsBinary() bool { return t.Kind == KindString && t.Collation == Binary }
+
+// IntRange returns the least and the greatest value of an integer type.
+func (t Type) IntRange() (least, greatest Value) {
+	unused := 64 - 8*t.Size
+	if t.Kind == KindUint {
+		return Uint(0), Uint(math.MaxUint64 >> unused)
+	}
+	return Int(math.MinInt64 >> unused), Int(math.MaxInt64 >> unused)
+}
+
+// Zero returns the value of t that stands in where there is no other: 0, empty, or the zero date.
+func (t Type) Zero() Value {
+	switch {
+	case t.IsBinary() && t.Fixed:
+		return String(string(make([]byte, t.Length)))
+	case t.Kind == KindFloat && t.Size == 4:
+		return Float32(0)
+	}
+	return Value{kind: t.Kind, scale: uint8(t.Scale)}
+}

@@ -1,0 +1,141 @@
+package mariadb
+
+import (
+	"bytes"
+	"crypto/rand"
+	"crypto/sha1"
+	"encoding/binary"
+	"net"
+	"time"
+
+	"github.com/go-mysql-org/go-mysql/mysql"
+
+	"github.com/isola/isola/internal/dialect/mariadb"
+	"github.com/isola/isola/internal/dialect/mariadb/failure"
+	"github.com/isola/isola/internal/session"
+	"github.com/isola/isola/internal/sqlerr"
+)
+
+const (
+	loginTimeout = 10 * time.Second
+	maxLoginSize = 64 << 10
+	saltSize     = 20
+
+	// Leaving out CLIENT_LONG_PASSWORD is how a server says that it is MariaDB and not MySQL.
+	capabilities = mysql.CLIENT_FOUND_ROWS | mysql.CLIENT_LONG_FLAG | mysql.CLIENT_CONNECT_WITH_DB | mysql.CLIENT_PROTOCOL_41 |
+		mysql.CLIENT_TRANSACTIONS | mysql.CLIENT_SECURE_CONNECTION | mysql.CLIENT_MULTI_STATEMENTS | mysql.CLIENT_MULTI_RESULTS |
+		mysql.CLIENT_PS_MULTI_RESULTS | mysql.CLIENT_PLUGIN_AUTH | mysql.CLIENT_PLUGIN_AUTH_LENENC_CLIENT_DATA | mysql.CLIENT_DEPRECATE_EOF
+
+	// versionPrefix is what MariaDB puts before its version for clients that read only one digit.
+	versionPrefix = "5.5.5-"
+)
+
+// credentials are what a client sends to log in or to change its user.
+type credentials struct {
+	user, database, plugin string
+	proof                  []byte
+}
+
+func (c *connection) greet() {
+	c.salt = []byte(rand.Text()[:saltSize])
+	c.begin()
+	b := append(append(c.out, mysql.ClassicProtocolVersion), versionPrefix+mariadb.Version+"\x00"...)
+	b = binary.LittleEndian.AppendUint32(b, uint32(c.id))
+	b = append(append(b, c.salt[:8]...), 0)
+	b = binary.LittleEndian.AppendUint16(b, uint16(capabilities&0xFFFF))
+	b = binary.LittleEndian.AppendUint16(append(b, utf8mb4Collation), autocommitFlag(c.instance.Globals().Autocommit))
+	b = binary.LittleEndian.AppendUint16(b, uint16(capabilities>>16))
+	b = append(append(b, saltSize+1), make([]byte, 10)...)
+	c.out = append(append(b, c.salt[8:]...), "\x00"+mysql.AUTH_NATIVE_PASSWORD+"\x00"...)
+	c.end()
+}
+
+// exchange sends what has been written and reads the client's answer, during a login.
+func (c *connection) exchange() ([]byte, error) {
+	if err := c.flush(); err != nil {
+		return nil, err
+	}
+	message, err := c.read(maxLoginSize)
+	return bytes.Clone(message), err
+}
+
+func (c *connection) handshake() error {
+	_ = c.socket.SetReadDeadline(time.Now().Add(loginTimeout))
+	c.greet()
+	message, err := c.exchange()
+	if err != nil {
+		return err
+	}
+	d := decoder{rest: message}
+	asked := uint32(d.uint(4))
+	c.flags = asked & capabilities
+	d.bytes(4 + 1 + 23) // packet limit, character set, filler
+	if asked&mysql.CLIENT_SSL != 0 && len(d.rest) == 0 && !d.malformed {
+		return sqlerr.NotSupported.New("TLS")
+	}
+	given := credentials{user: d.terminated()}
+	if c.has(mysql.CLIENT_PLUGIN_AUTH_LENENC_CLIENT_DATA) {
+		given.proof = d.counted()
+	} else {
+		given.proof = d.bytes(d.uint(1))
+	}
+	if c.has(mysql.CLIENT_CONNECT_WITH_DB) {
+		given.database = d.terminated()
+	}
+	if given.plugin = d.terminated(); d.malformed || !c.has(mysql.CLIENT_PROTOCOL_41) || !c.has(mysql.CLIENT_SECURE_CONNECTION) {
+		return failure.BadHandshake.New()
+	}
+	return c.login(given)
+}
+
+// changeUser ends the session and logs in anew.
+func (c *connection) changeUser(d *decoder) error {
+	given := credentials{user: d.terminated(), proof: bytes.Clone(d.bytes(d.uint(1))), database: d.terminated()}
+	d.bytes(min(2, uint64(len(d.rest)))) // character set
+	if given.plugin = d.terminated(); d.malformed {
+		return failure.MalformedPacket.New()
+	}
+	c.closeSession()
+	return c.login(given)
+}
+
+func (c *connection) login(given credentials) error {
+	if c.has(mysql.CLIENT_PLUGIN_AUTH) && given.plugin != "" && given.plugin != mysql.AUTH_NATIVE_PASSWORD {
+		c.begin()
+		c.out = append(append(append(c.out, "\xfe"+mysql.AUTH_NATIVE_PASSWORD+"\x00"...), c.salt...), 0)
+		c.end()
+		var err error
+		if given.proof, err = c.exchange(); err != nil {
+			return err
+		}
+	}
+	s, err := c.instance.Connect(session.Login{
+		ID: c.id, User: given.user, Hosts: hostNames(c.socket.RemoteAddr()), Database: given.database, GavePassword: len(given.proof) > 0,
+		Verify: func(verifier []byte) bool {
+			if len(verifier) == 0 {
+				return len(given.proof) == 0
+			}
+			return len(given.proof) == sha1.Size && mysql.CompareNativePassword(given.proof, verifier, c.salt)
+		},
+		Wait: c.wait, Killed: func() { _ = c.socket.Close() },
+	})
+	if err != nil {
+		return err
+	}
+	c.session, c.statements = s, map[uint32]*statement{}
+	c.running.Store(s)
+	c.writeOK(session.Result{}, false)
+	return nil
+}
+
+// hostNames returns what accounts may call a client's machine. No name is looked up.
+func hostNames(address net.Addr) []string {
+	tcp, ok := address.(*net.TCPAddr)
+	switch {
+	case !ok:
+		return []string{"localhost"}
+	case tcp.IP.IsLoopback():
+		return []string{"localhost", tcp.IP.String()}
+	}
+	return []string{tcp.IP.String()}
+}
