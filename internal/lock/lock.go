@@ -56,8 +56,8 @@ type Holder struct {
 	closed   bool
 }
 
-// A group is a holder's locks of one mode in one space. As in InnoDB, a request that meets a
-// waiter starts a group of its own; any other joins its group and takes its place in the queue.
+// A group is a holder's locks of one mode in one space. As in InnoDB, a request that waits or
+// meets a waiter starts a group of its own; any other joins its group and takes its place in the queue.
 type group struct {
 	space uint64
 	mode  Mode
@@ -98,7 +98,7 @@ type Request struct {
 // Granted reports whether the lock is held. It is for a Family's functions.
 func (r *Request) Granted() bool { return r.state == Granted }
 
-// Done is closed when the wait is over.
+// Done is closed when the wait is over and it is the waiter's turn.
 func (r *Request) Done() <-chan struct{} { return r.done }
 
 // A Table holds the locks of one database. Its mutex guards every Client, Holder and Request too;
@@ -107,6 +107,9 @@ type Table struct {
 	mu     sync.Mutex
 	queues map[Resource]*Request // the first of a list in order of group
 	clock  uint64
+	// waking holds the answered requests whose waiters have yet to call EndWait. Only the first is
+	// woken, so that they start in order: Go would run the last woken first.
+	waking []*Request
 }
 
 // NewTable returns a table with no locks.
@@ -219,7 +222,9 @@ func (t *Table) enqueue(r, first *Request) {
 	for other := first; other != nil && !contended; other = other.next {
 		contended = other.state == Waiting
 	}
-	i := slices.IndexFunc(h.groups, func(g group) bool { return g.space == r.Space && g.mode == r.Mode })
+	i := slices.IndexFunc(h.groups, func(g group) bool {
+		return g.space == r.Space && g.mode == r.Mode && (h.client.waiting == nil || h.client.waiting.order != g.order)
+	})
 	if contended || i < 0 {
 		i, h.groups = len(h.groups), append(h.groups, group{r.Space, r.Mode, t.tick()})
 	}

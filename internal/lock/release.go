@@ -5,13 +5,15 @@ import "slices"
 // releaseChunk is how many locks are freed under one hold of the mutex.
 const releaseChunk = 1024
 
-// EndWait returns the answer to a request, withdrawing it if there is none yet.
+// EndWait returns the answer to a request, withdrawing it if there is none yet. It must be
+// called once for each request that Acquire returns.
 func (t *Table) EndWait(r *Request) State {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if r.state == Waiting {
 		t.cancel(r, Withdrawn)
 	}
+	t.wakeAfter(r)
 	if r.state == Granted || r.state == released {
 		return Granted
 	}
@@ -87,7 +89,17 @@ func (t *Table) Discard(resource Resource) {
 
 func (t *Table) answer(r *Request, s State) {
 	r.state, r.answer, r.Holder.client.waiting = s, t.tick(), nil
-	close(r.done)
+	if t.waking = append(t.waking, r); len(t.waking) == 1 {
+		close(r.done)
+	}
+}
+
+// wakeAfter lets the next answered request's waiter go, now that r's has.
+func (t *Table) wakeAfter(r *Request) {
+	i := slices.Index(t.waking, r)
+	if t.waking = slices.Delete(t.waking, i, i+1); i == 0 && len(t.waking) > 0 {
+		close(t.waking[0].done)
+	}
 }
 
 func (t *Table) cancel(r *Request, s State) {

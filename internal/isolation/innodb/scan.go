@@ -62,7 +62,7 @@ type cursor struct {
 	first    bool   // no row has been offered yet
 	started  bool
 	done     bool
-	// insist is set when the committed version of a locked row matched, so the row is worth a wait.
+	// insist is set when a locked row matched as it stood, so the row is worth a wait.
 	insist bool
 }
 
@@ -141,10 +141,10 @@ func (c *cursor) lockNext() (r mvcc.Record, a attempt) {
 	return r, c.lockRecord(ix, r, c.strength|mode, patience)
 }
 
-// semiConsistent reports whether an UPDATE may pass a locked row whose committed version does not match.
+// semiConsistent reports whether an UPDATE may pass a locked row that does not match as it stands.
 func (c *cursor) semiConsistent() bool {
-	return c.scan.Intent == isolation.Update && !c.gaps && !c.client.Settings.SnapshotCheck &&
-		c.scan.Index.Clustered() && !c.span.Unique && !c.insist
+	allowed := c.level == isolation.ReadUncommitted || !c.gaps && !c.client.Settings.SnapshotCheck
+	return allowed && c.scan.Intent == isolation.Update && c.scan.Index.Clustered() && !c.span.Unique && !c.insist
 }
 
 // blocked deals with a lock that was not granted, and reports whether to look at the record again.
@@ -157,7 +157,11 @@ func (c *cursor) blocked(r mvcc.Record, a attempt) (again bool, err error) {
 	case !c.semiConsistent():
 		return true, c.await(a, c.patience)
 	}
-	row, found, err := c.scan.Index.RowOf(mvcc.Entry{Key: r.Key}, mvcc.Latest(nil))
+	judged := mvcc.Latest(nil)
+	if c.client.Settings.SnapshotCheck { // so this is READ UNCOMMITTED
+		judged = mvcc.Dirty
+	}
+	row, found, err := c.scan.Index.RowOf(mvcc.Entry{Key: r.Key}, judged)
 	if !found {
 		return false, err
 	}
