@@ -43,6 +43,7 @@ generated one, shown once; --memory on a loopback address needs none.`,
 			if err != nil {
 				return err
 			}
+			tuneRuntime(cmd.Context())
 			if err := serve(cmd.Context(), f.listen, options, cmd.OutOrStdout()); err != nil {
 				return failed{err}
 			}

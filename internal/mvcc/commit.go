@@ -85,7 +85,7 @@ func (w *batchWriter) write(db *DB, group []*Txn) error {
 	db.saveCounters(w) // first, so that a drop in this batch deletes them
 	for _, t := range group {
 		for _, c := range t.changes {
-			if v := c.version; c.index.durable {
+			if v := c.version; c.index.durable && !v.superseded {
 				w.put(c.index.id, v.key, v.value, v.deleted)
 			}
 		}

@@ -20,12 +20,23 @@ type Index struct {
 	creator   *Txn // nil if an earlier run made it
 
 	latch    sync.RWMutex
-	segments btree.Map[string, *segment] // by low; they cover every key, and the first starts at ""
-	chains   []*version                  // the newest version of each chainID
+	segments *btree.BTreeG[boundary] // they cover every key, and the first starts at ""
+	chains   []*version              // the newest version of each chainID
 	unused   []chainID
 
 	lastRowNumber uint64
 }
+
+// A boundary is where a segment starts.
+type boundary struct {
+	head    uint64 // as in a slot
+	low     string
+	segment *segment
+}
+
+func boundaryOf(s *segment) boundary { return boundary{headOf(s.low), s.low, s} }
+
+func (a boundary) less(b boundary) bool { return a.head < b.head || a.head == b.head && a.low < b.low }
 
 // A chainID is a position in Index.chains; zero means that an entry is settled.
 type chainID uint32
@@ -37,11 +48,14 @@ type version struct {
 	older      *version
 	chain      chainID
 	deleted    bool
+	// superseded is set while its own writer has a newer version, which alone need be stored.
+	superseded bool
 }
 
 func newIndex(db *DB, id ID, durable, empty bool) *Index {
 	ix := &Index{db: db, id: id, durable: durable, chains: make([]*version, 1)}
-	ix.segments.Set("", &segment{loaded: empty})
+	ix.segments = btree.NewBTreeGOptions(boundary.less, btree.Options{NoLocks: true})
+	ix.segments.Set(boundaryOf(&segment{loaded: empty}))
 	return ix
 }
 
@@ -116,8 +130,8 @@ func (ix *Index) locate(key string, below bool) (*segment, int, error) {
 
 // segmentOf returns the segment that covers key or, with below, the keys just under it.
 func (ix *Index) segmentOf(key string, below bool) (found *segment) {
-	ix.segments.Descend(key, func(_ string, s *segment) bool {
-		found = s
+	ix.segments.Descend(boundary{headOf(key), key, nil}, func(b boundary) bool {
+		found = b.segment
 		return false
 	})
 	if below && found.low == key && found.prev != nil {
@@ -131,7 +145,7 @@ func (ix *Index) link(s, after *segment) {
 	if s.next != nil {
 		s.next.prev = s
 	}
-	ix.segments.Set(s.low, s)
+	ix.segments.Set(boundaryOf(s))
 }
 
 // balance splits s if the entry at i made it too large. Growth at the very end of the index
@@ -160,7 +174,9 @@ func (ix *Index) push(v *version) error {
 		s.slots[i].chain = ix.newChain()
 	}
 	v.chain = s.slots[i].chain
-	v.older, ix.chains[v.chain] = ix.chains[v.chain], v
+	if v.older, ix.chains[v.chain] = ix.chains[v.chain], v; v.older != nil && v.older.writer == v.writer {
+		v.older.superseded = true
+	}
 	ix.balance(s, i)
 	return nil
 }
@@ -185,7 +201,7 @@ func (ix *Index) pop(v *version) {
 	case older.writer == nil: // purge has been here and will not come back
 		ix.settle(older)
 	default:
-		ix.chains[v.chain] = older
+		ix.chains[v.chain], older.superseded = older, false
 	}
 }
 
@@ -220,7 +236,7 @@ func (ix *Index) remove(s *segment, i int, key string) {
 		if s.prev.next = s.next; s.next != nil {
 			s.next.prev = s.prev
 		}
-		ix.segments.Delete(s.low)
+		ix.segments.Delete(boundaryOf(s))
 	}
 	if ix.db.Removed != nil {
 		ix.db.Removed(ix, key)

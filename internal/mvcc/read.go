@@ -39,7 +39,13 @@ func (ix *Index) Read(batch []Entry, r Range, reverse bool, view View) (_ []Entr
 		return batch, r, err
 	}
 	defer ix.latch.RUnlock()
-	first, end := s.search(r.Low), s.search(r.High)
+	first, end := 0, len(s.slots)
+	if r.Low > s.low {
+		first = s.search(r.Low)
+	}
+	if r.High < s.high() {
+		end = s.search(r.High)
+	}
 	for first < end && len(batch) < cap(batch) {
 		i := first
 		if reverse {

@@ -74,6 +74,16 @@ func (s *segment) entry(i int) packed {
 // search returns the position of the first key that is not below key.
 func (s *segment) search(key string) int {
 	head, low, high := headOf(key), 0, len(s.slots)
+	// Consecutive integer keys are common, and then the distance from the first is the position.
+	if high > 2 && head > s.slots[0].head {
+		if guess := (head - s.slots[0].head) / max(1, s.slots[1].head-s.slots[0].head); guess < uint64(high) &&
+			guess > 0 && s.slots[guess].head == head && s.slots[guess-1].head < head {
+			low = int(guess)
+			if s.entry(low).key >= key {
+				return low
+			}
+		}
+	}
 	for low < high {
 		middle := int(uint(low+high) >> 1)
 		if h := s.slots[middle].head; h < head || h == head && s.entry(middle).key < key {

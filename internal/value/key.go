@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/bits"
 	"strings"
+	"unicode/utf8"
 )
 
 // Every encoded value starts with a tag strictly between 0x00 and 0xFF, inverted or not.
@@ -50,6 +51,30 @@ func AppendKey(b []byte, v Value, c Collation) []byte {
 		b = append(b, byte(n>>(8*size)))
 	}
 	return b
+}
+
+// Lead returns a number that never contradicts the order of two values of one kind: if theirs
+// differ, Compare agrees, and if not, it must decide.
+func Lead(v Value, c Collation) (lead uint64) {
+	if v.kind != KindString {
+		var key [16]byte
+		copy(key[:8], AppendKey(key[:0], v, c))
+		return binary.BigEndian.Uint64(key[:])
+	}
+	lead = tagOther
+	for left, s := 7, v.s; left > 0; left-- {
+		weight, size := rune(0), 0
+		if s != "" {
+			weight, size = c.Next(s)
+		} else if c.padded() {
+			weight = ' '
+		}
+		if weight >= utf8.RuneSelf && c != Binary { // it sorts above all ASCII, and no more can be told
+			return (lead+1)<<(8*left) - 1
+		}
+		lead, s = lead<<8|uint64(weight), s[size:]
+	}
+	return lead
 }
 
 // AppendKeyPrefix appends bytes with which the key of every string that starts with s starts.

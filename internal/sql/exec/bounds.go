@@ -12,8 +12,8 @@ import (
 )
 
 // Bounds computes, for the current execution, where the values that a condition lets through lie
-// in one key part: ranges of encoded values, sorted and apart, valid until the next call. They may
-// hold more than the condition does, since the filter is tested anyway.
+// in one key part: ranges of encoded values, sorted and apart, valid until the next call. Those of
+// Like, and any on a prefix, hold more than the condition does.
 type Bounds func() ([]mvcc.Range, error)
 
 // A KeyPart is a part of a table's key, for which to build Bounds.

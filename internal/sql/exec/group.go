@@ -137,8 +137,8 @@ func (g *Grouping) yield(done *group, next Step) (err error) {
 		f := done.folds[i]
 		if f.pending != nil {
 			f.pending.sort()
-			for _, offset := range f.pending.offsets {
-				f.Add(f.pending.row(offset)[:len(a.Args)])
+			for _, r := range f.pending.rows {
+				f.Add(f.pending.row(r)[:len(a.Args)])
 			}
 		}
 		if *a.Result, err = f.Result(); err != nil {

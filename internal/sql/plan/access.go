@@ -198,6 +198,9 @@ func (s *source) narrowest() (best *catalog.Index) {
 
 // scanTable builds the scan of a table along a path, with the conditions as its filter.
 func (b *block) scanTable(s *source, p path, conditions []term) exec.Source {
+	if len(p.limits) > 0 && p.index.Parts[0].Prefix == 0 {
+		_, conditions = partition(conditions, func(t term) bool { return t.settled == s.columns[p.index.Parts[0].Column] })
+	}
 	s.scan = &exec.TableScan{Request: s.request, State: b.State, Table: s.table, Index: p.index, Filter: allOf(conditions), Slots: s.slots}
 	scan, parts := s.scan, keyParts(s.table, p.index)
 	access := Access{Method: p.method, Parts: len(p.limits), Candidates: p.candidates}

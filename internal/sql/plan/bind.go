@@ -14,9 +14,11 @@ import (
 // A term is a bound expression with what the planner needs to know of it.
 type term struct {
 	expr.Expr
-	refs       []*column    // of its own block, subqueries' uses included
-	column     *column      // if it is nothing but one of those
-	limit      *restriction // what it implies about columns when it is true
+	refs   []*column    // of its own block, subqueries' uses included
+	column *column      // if it is nothing but one of those
+	limit  *restriction // what it implies about columns when it is true
+	// settled, unless nil, is a column whose bounds from limit say all that the condition does.
+	settled    *column
 	aggregated bool
 	varies     bool // it can change within one execution
 }

@@ -109,7 +109,7 @@ func (t *target) insertSelected(s *ast.Insert, in *exec.Inserter, columns []*col
 	}
 	r := selected.finish()
 	if t.readElsewhere() {
-		r.source = exec.Sort(r.source, selected.row, nil, nil)
+		r.source = exec.Sort(r.source, selected.row, exec.Sorting{})
 	}
 	cells := make([]exec.Assignment, len(columns))
 	for i, output := range r.outputs() {

@@ -14,11 +14,15 @@ import (
 const hashedListSize = 8
 
 func logic(or bool, terms []term) term {
-	limit := &restriction{union: or}
-	for _, t := range terms {
-		limit.terms = append(limit.terms, t.limit)
+	result := term{Expr: expr.Logic(or, exprsOf(terms)), limit: &restriction{union: or}}
+	for i, t := range terms {
+		if result.limit.terms = append(result.limit.terms, t.limit); i == 0 {
+			result.settled = t.settled
+		} else if t.settled != result.settled {
+			result.settled = nil
+		}
 	}
-	return term{Expr: expr.Logic(or, exprsOf(terms)), limit: limit}
+	return result
 }
 
 func (b *block) compare(op ast.CompareOp, left, right term) term {
@@ -27,9 +31,12 @@ func (b *block) compare(op ast.CompareOp, left, right term) term {
 
 func (b *block) compareAs(t value.Type, op ast.CompareOp, left, right term) term {
 	l, r := b.convert(left, t), b.convert(right, t)
-	return term{Expr: expr.Compare(op, l, r, t.Collation), limit: &restriction{terms: []*restriction{
-		b.restrictCompare(left, op, right, r, t), b.restrictCompare(right, op.Mirror(), left, l, t),
-	}}}
+	onLeft, onRight := b.restrictCompare(left, op, right, r, t), b.restrictCompare(right, op.Mirror(), left, l, t)
+	result := term{Expr: expr.Compare(op, l, r, t.Collation), limit: &restriction{terms: []*restriction{onLeft, onRight}}}
+	if onLeft != nil && !right.varies && t.Kind == left.Type.Kind && !left.Type.Zoned {
+		result.settled = left.column
+	}
+	return result
 }
 
 // compareRows compares column by column; for < and >, the first pair that differs decides.

@@ -163,7 +163,7 @@ func (b *block) resolve(name *ast.Column) (term, error) {
 		if found {
 			for inner := b; inner != owner; inner = inner.outer {
 				inner.outerRefs++
-				t.column, t.limit = nil, nil
+				t.column, t.limit, t.settled = nil, nil, nil
 			}
 			return t, nil
 		}

@@ -247,11 +247,12 @@ func (s *selection) finish() *relation {
 	s.row = make([]value.Value, len(s.outputs))
 	exprs, width := exprsOf(s.outputs), len(s.columns)
 	rows = exec.Nest(filtered(rows, s.having), exec.Project(exprs, s.row))
-	if s.text.Select.Distinct {
+	sorting := exec.Sorting{Keys: s.keys, Window: s.window, Distinct: s.text.Select.Distinct && !ordered && s.sortsByResult()}
+	if s.text.Select.Distinct && !sorting.Distinct {
 		rows = exec.Distinct(rows, s.row, exprs[:width])
 	}
 	if len(s.keys) > 0 && !ordered {
-		if rows = exec.Sort(rows, s.row, s.keys, s.window); first < len(s.accesses) {
+		if rows = exec.Sort(rows, s.row, sorting); first < len(s.accesses) {
 			s.accesses[first].Sorted = true
 		}
 	}
@@ -263,6 +264,17 @@ func (s *selection) finish() *relation {
 		r.ranks = append(r.ranks, e.Rank)
 	}
 	return r
+}
+
+// sortsByResult reports whether the sort keys are exactly the result's columns, so that the sort
+// brings repeated rows together.
+func (s *selection) sortsByResult() bool {
+	for i := range s.outputs {
+		if i >= len(s.columns) || !slices.ContainsFunc(s.keys, func(k exec.SortKey) bool { return k.Column == i }) {
+			return false
+		}
+	}
+	return true
 }
 
 func (s *selection) planGroups() exec.Source {

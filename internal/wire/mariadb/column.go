@@ -113,7 +113,10 @@ func (c *connection) writeColumns(columns []expr.Column) {
 		c.out = appendColumn(c.out, &columns[i])
 		c.end()
 	}
-	if len(columns) > 0 && !c.has(mysql.CLIENT_DEPRECATE_EOF) {
+}
+
+func (c *connection) endColumns() {
+	if !c.has(mysql.CLIENT_DEPRECATE_EOF) {
 		c.writeEnd(0, false)
 	}
 }

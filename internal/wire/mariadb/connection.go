@@ -20,10 +20,11 @@ import (
 
 type connection struct {
 	packets
-	instance *session.Instance
-	id       uint64
-	flags    uint32
-	salt     []byte
+	instance      *session.Instance
+	id            uint64
+	flags         uint32
+	cachesColumns bool
+	salt          []byte
 
 	session *session.Session
 	running atomic.Pointer[session.Session] // the same, for other goroutines
@@ -151,7 +152,7 @@ func (c *connection) answer(code byte, d *decoder) error {
 
 func (c *connection) query(text string) error {
 	for more := true; more; {
-		r, rest, err := c.session.Query(text, c.has(mysql.CLIENT_MULTI_STATEMENTS), c.result.start(false))
+		r, rest, err := c.session.Query(text, c.has(mysql.CLIENT_MULTI_STATEMENTS), c.result.start(nil))
 		text, more = rest, rest != ""
 		if err := c.result.finish(r, more, err); err != nil {
 			return err

@@ -26,6 +26,10 @@ const (
 		mysql.CLIENT_TRANSACTIONS | mysql.CLIENT_SECURE_CONNECTION | mysql.CLIENT_MULTI_STATEMENTS | mysql.CLIENT_MULTI_RESULTS |
 		mysql.CLIENT_PS_MULTI_RESULTS | mysql.CLIENT_PLUGIN_AUTH | mysql.CLIENT_PLUGIN_AUTH_LENENC_CLIENT_DATA | mysql.CLIENT_DEPRECATE_EOF
 
+	// cacheMetadata is one of MariaDB's own capabilities: a prepared statement's columns are sent
+	// again only when they have changed.
+	cacheMetadata = 1 << 4
+
 	// versionPrefix is what MariaDB puts before its version for clients that read only one digit.
 	versionPrefix = "5.5.5-"
 )
@@ -45,7 +49,8 @@ func (c *connection) greet() {
 	b = binary.LittleEndian.AppendUint16(b, uint16(capabilities&0xFFFF))
 	b = binary.LittleEndian.AppendUint16(append(b, utf8mb4Collation), autocommitFlag(c.instance.Globals().Autocommit))
 	b = binary.LittleEndian.AppendUint16(b, uint16(capabilities>>16))
-	b = append(append(b, saltSize+1), make([]byte, 10)...)
+	b = append(append(b, saltSize+1), make([]byte, 6)...)
+	b = binary.LittleEndian.AppendUint32(b, cacheMetadata)
 	c.out = append(append(b, c.salt[8:]...), "\x00"+mysql.AUTH_NATIVE_PASSWORD+"\x00"...)
 	c.end()
 }
@@ -69,7 +74,8 @@ func (c *connection) handshake() error {
 	d := decoder{rest: message}
 	asked := uint32(d.uint(4))
 	c.flags = asked & capabilities
-	d.bytes(4 + 1 + 23) // packet limit, character set, filler
+	d.bytes(4 + 1 + 19) // packet limit, character set, filler
+	c.cachesColumns = d.uint(4)&cacheMetadata != 0 && asked&mysql.CLIENT_LONG_PASSWORD == 0
 	if asked&mysql.CLIENT_SSL != 0 && len(d.rest) == 0 && !d.malformed {
 		return sqlerr.NotSupported.New("TLS")
 	}

@@ -85,16 +85,16 @@ func (c *connection) writeError(err error) {
 // A resultWriter is the session.Sink that writes rows as text or in the binary form.
 type resultWriter struct {
 	*connection
-	binary  bool
-	columns []expr.Column
+	prepared *statement // nil if the rows go as text
+	columns  []expr.Column
 	// from and fromSequence are where the result began; from is negative once some has been sent.
 	from         int
 	fromSequence byte
 	broken       error // of the socket
 }
 
-func (w *resultWriter) start(binary bool) session.Sink {
-	w.binary, w.from, w.fromSequence = binary, len(w.out), w.sequence
+func (w *resultWriter) start(prepared *statement) session.Sink {
+	w.prepared, w.from, w.fromSequence = prepared, len(w.out), w.sequence
 	return w
 }
 
@@ -109,6 +109,11 @@ func (w *resultWriter) finish(r session.Result, more bool, err error) error {
 	default:
 		w.writeOK(r, more)
 	}
+	if w.prepared != nil {
+		if w.prepared.described = nil; err == nil && r.HasRows {
+			w.prepared.described = w.columns
+		}
+	}
 	if err == nil {
 		err = w.flushIfFull()
 	}
@@ -119,13 +124,19 @@ func (w *resultWriter) Columns(columns []expr.Column) error {
 	w.columns = columns
 	w.begin()
 	w.out = mysql.AppendLengthEncodedInteger(w.out, uint64(len(columns)))
-	w.end()
-	w.writeColumns(columns)
+	known := w.cachesColumns && w.prepared != nil && len(w.prepared.described) > 0 && &w.prepared.described[0] == &columns[0]
+	if w.cachesColumns {
+		w.out = append(w.out, byte(flagIf(!known, 1)))
+	}
+	if w.end(); !known {
+		w.writeColumns(columns)
+	}
+	w.endColumns()
 	return nil
 }
 
 func (w *resultWriter) Row(row []value.Value) error {
-	if w.begin(); w.binary {
+	if w.begin(); w.prepared != nil {
 		w.out = appendBinaryRow(w.out, w.columns, row)
 	} else {
 		w.out = appendTextRow(w.out, row)

@@ -23,6 +23,8 @@ type statement struct {
 	*session.Statement
 	types  []byte // two for each parameter; a client sends them only when they change
 	params []value.Value
+	// described is the list of columns that the client last got with a result.
+	described []expr.Column
 	// long holds the parameters that were sent ahead in pieces, or longError why it cannot.
 	long      map[uint64][]byte
 	longSize  int
@@ -43,8 +45,11 @@ func (c *connection) prepare(text string) error {
 	c.appendPair(uint16(len(prepared.Columns)), prepared.Params)
 	c.out = append(c.out, 0, 0, 0)
 	c.end()
-	c.writeColumns(slices.Repeat([]expr.Column{{Name: "?"}}, prepared.Params))
-	c.writeColumns(prepared.Columns)
+	for _, columns := range [][]expr.Column{slices.Repeat([]expr.Column{{Name: "?"}}, prepared.Params), prepared.Columns} {
+		if c.writeColumns(columns); len(columns) > 0 {
+			c.endColumns()
+		}
+	}
 	return nil
 }
 
@@ -95,7 +100,7 @@ func (c *connection) execute(st *statement, d *decoder) error {
 	if st.dropLong(); err != nil {
 		return err
 	}
-	r, err := c.session.Execute(st.Statement, st.params, c.result.start(true))
+	r, err := c.session.Execute(st.Statement, st.params, c.result.start(st))
 	return c.result.finish(r, false, err)
 }
 
