@@ -60,6 +60,9 @@ type Txn interface {
 	// Insert adds an entry, or returns ErrDuplicate. Entries of one row go in index by index,
 	// the clustered one first.
 	Insert(ix *Index, e Entry, onDuplicate Intent) error
+	// UseCounter comes before a statement's first row for a table with generated keys. A bulk
+	// statement does not know how many rows it has.
+	UseCounter(ix *Index, bulk bool) error
 	// Update replaces a row in its clustered index, and Delete removes one of a row's entries. A
 	// scan must have emitted the row for that purpose.
 	Update(ix *Index, row Row) error
@@ -163,6 +166,8 @@ type Scan struct {
 	Reverse bool
 	// Covering is set if the index holds every column that the statement uses.
 	Covering bool
+	// Lookup is set if a query names one row by constants for a whole unique key.
+	Lookup bool
 	// Narrower, in a scan of a whole table in any order, is a secondary index that would cover it.
 	Narrower   *Index
 	SkipLocked bool

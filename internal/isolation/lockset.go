@@ -78,10 +78,11 @@ func (s *LockSet) Lock(resource lock.Resource, mode lock.Mode, timeout time.Dura
 	return nil
 }
 
-// Release frees a lock that the set has.
+// Release frees the set's locks on a resource.
 func (s *LockSet) Release(resource lock.Resource) {
-	s.recent, s.count = s.recent[:0], s.count-1
-	s.table.Release(&s.holder, resource)
+	for s.table.Release(&s.holder, resource) {
+		s.recent, s.count = s.recent[:0], s.count-1
+	}
 }
 
 // Mark returns a moment for ReleaseTo.

@@ -23,17 +23,18 @@ func (t *Table) EndWait(r *Request) State {
 // released is the state of a lock that was granted and is no longer in its queue.
 const released = Withdrawn + 1
 
-// Release frees the holder's latest lock on a resource.
-func (t *Table) Release(h *Holder, resource Resource) {
+// Release frees the holder's latest lock on a resource, and reports whether it had one.
+func (t *Table) Release(h *Holder, resource Resource) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for i, r := range slices.Backward(h.requests) {
 		if r.Resource == resource && r.state == Granted {
 			h.requests = slices.Delete(h.requests, i, i+1)
 			t.free(r)
-			return
+			return true
 		}
 	}
+	return false
 }
 
 // ReleaseIf frees those of the holder's locks that drop picks.

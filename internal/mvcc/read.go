@@ -39,13 +39,7 @@ func (ix *Index) Read(batch []Entry, r Range, reverse bool, view View) (_ []Entr
 		return batch, r, err
 	}
 	defer ix.latch.RUnlock()
-	first, end := 0, len(s.slots)
-	if r.Low > s.low {
-		first = s.search(r.Low)
-	}
-	if r.High < s.high() {
-		end = s.search(r.High)
-	}
+	first, end := s.within(r)
 	for first < end && len(batch) < cap(batch) {
 		i := first
 		if reverse {
@@ -92,6 +86,20 @@ func (ix *Index) Any(r Range, view View) (found bool, err error) {
 		batch, r, err = ix.Read(batch, r, false, view)
 	}
 	return found, err
+}
+
+// Count returns the number of records in r, deleted or not, or limit if there are more.
+func (ix *Index) Count(r Range, limit int) (n int, err error) {
+	for n < limit && !r.Empty() {
+		s, err := ix.share(r.Low, false)
+		if err != nil {
+			return 0, err
+		}
+		first, end := s.within(r)
+		n, r.Low = n+end-first, s.high()
+		ix.latch.RUnlock()
+	}
+	return min(n, limit), nil
 }
 
 // Empty reports whether the range holds no key.

@@ -95,6 +95,17 @@ func (s *segment) search(key string) int {
 	return low
 }
 
+// within returns the positions of the entries in r.
+func (s *segment) within(r Range) (first, end int) {
+	if end = len(s.slots); r.Low > s.low {
+		first = s.search(r.Low)
+	}
+	if r.High < s.high() {
+		end = s.search(r.High)
+	}
+	return first, end
+}
+
 // pack appends an entry to the arena and returns where it starts.
 func (s *segment) pack(key, value string, exists bool) uint32 {
 	size := entryHeader + len(key) + len(value)

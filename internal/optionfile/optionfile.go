@@ -12,8 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/isola/isola/internal/textfile"
 )
 
 // An Option is one line of a file.
@@ -41,16 +40,12 @@ type reader struct {
 }
 
 func (r *reader) file(path string, depth int) error {
-	raw, err := os.ReadFile(path)
+	text, err := textfile.Read(path)
 	if err != nil {
 		return err
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), raw)
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
 	group, number := "", 0
-	for line := range strings.Lines(string(text)) {
+	for line := range strings.Lines(text) {
 		number++
 		place := fmt.Sprintf("%s:%d", path, number)
 		switch line = strings.TrimSpace(withoutComment(line)); {

@@ -115,7 +115,9 @@ func (s *Session) checkGrant(d *catalog.Draft, g *ast.Grant, database string) (e
 	if g.All {
 		g.Privileges |= possible &^ catalog.GrantOption
 	}
-	if g.Privileges&^possible != 0 {
+	if g.Privileges&^possible != 0 && g.On.Table != "" {
+		return sqlerr.BadTableGrant
+	} else if g.Privileges&^possible != 0 {
 		return sqlerr.BadGrantLevel
 	}
 	if err := s.require(g.On, g.Privileges|catalog.GrantOption); err != nil {
@@ -146,6 +148,9 @@ func (s *Session) grant(d *catalog.Draft, g ast.Grant, database string) error {
 		}
 		account := withPassword(*cmp.Or(d.Account(id), &catalog.Account{AccountID: id}), login)
 		if g.Revoke && (d.Account(id) == nil || !g.Everywhere && !g.Global && !account.HasGrant(g.On)) {
+			if g.On.Table != "" {
+				return sqlerr.NoTableGrant.New(id.User, id.Host, g.On.Table)
+			}
 			return sqlerr.NoSuchGrant.New(id.User, id.Host)
 		}
 		account.Grants = slices.Clone(account.Grants)

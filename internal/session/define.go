@@ -31,6 +31,7 @@ func (s *Session) define(st *Statement, definition ast.Definition) error {
 		Data: s.instance.data, Keeper: s.instance.keeper, Temporary: s.temporary,
 	}, definition)
 	st.uses = nil
+	s.unlockDropped()
 	s.epoch++ // a temporary table may have come or gone
 	if dropped, ok := definition.(*ast.DropDatabase); ok && err == nil && dropped.Name == s.info.Database {
 		s.setDatabase("")
@@ -54,7 +55,7 @@ func (d definer) Require(name catalog.Name, needs catalog.Privileges) error {
 
 func (d definer) LockTable(name catalog.Name, mode lock.Mode, wait *time.Duration) error {
 	if d.lockedTables != nil {
-		return d.checkLocked(name, name.Table, true)
+		return d.checkLocked(name, "", true)
 	}
 	return d.used.Lock(isolation.TableResource(name.Database, name.Table), mode, d.objectTimeout(wait))
 }

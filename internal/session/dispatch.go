@@ -62,7 +62,7 @@ func (s *Session) withOperands(st *Statement, params []value.Value, sink Sink) (
 			operands[i] = &ast.Literal{}
 		}
 	}
-	evaluation := &Statement{tree: &ast.Do{Exprs: operands}, database: st.database}
+	evaluation := &Statement{tree: &ast.Do{Exprs: operands, Operands: true}, database: st.database}
 	_, err := s.runPlan(evaluation, params, nil)
 	if err != nil {
 		return Result{}, err
@@ -105,17 +105,15 @@ func (c *rowCatcher) Row(row []value.Value) error {
 
 func (s *Session) selectInto(st *Statement, t *ast.SelectInto, params []value.Value) (Result, error) {
 	caught, r := &rowCatcher{want: len(t.Variables)}, Result{Tree: t}
-	if _, err := s.runPlan(st, params, caught); err != nil {
-		return r, err
-	}
-	if caught.row == nil {
+	_, err := s.runPlan(st, params, caught)
+	if caught.row == nil && err == nil {
 		s.state.Record(expr.Caution, sqlerr.IntoNoRow)
 	}
 	for i, v := range caught.row {
 		s.info.UserVariables[t.Variables[i]] = dialect.UserVariable{Value: v, Type: caught.columns[i].Type}
 		r.Affected, r.Found = 1, 1
 	}
-	return r, nil
+	return r, err
 }
 
 func (s *Session) environment(tables plan.Tables) plan.Environment {
@@ -170,13 +168,19 @@ func (s *Session) ready(st *Statement, params []value.Value) (err error) {
 			return nil
 		}
 	}
+	tables := &opener{Session: s, statement: st, refused: err != nil}
 	if err == nil {
 		st.catalog, st.epoch, st.uses = s.catalog(), s.epoch, nil
-		st.plan, err = plan.Build(s.environment(&opener{Session: s, statement: st}), st.tree, params)
+		st.plan, err = plan.Build(s.environment(tables), st.tree, params)
 	}
-	if err != nil {
-		st.plan = nil
+	if err == nil {
+		return nil
+	}
+	// A statement that got its tables has begun a transaction, even if it then turns out to be wrong.
+	if st.plan = nil; tables.refused {
 		s.used.ReleaseTo(before)
+	} else if len(st.uses) > 0 {
+		s.engage()
 	}
 	return err
 }

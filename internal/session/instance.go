@@ -110,24 +110,36 @@ func (in *Instance) Locks() *lock.Table { return in.locks }
 // Globals returns the server's settings as they are now.
 func (in *Instance) Globals() *dialect.Settings { return &in.globals.Load().Settings }
 
-// IsNew reports whether the instance has yet to get its superuser.
-func (in *Instance) IsNew() bool {
-	c := in.keeper.Latest()
-	return len(c.Accounts())+len(c.Databases()) == 0
+// IsNew reports whether the instance has yet to get an account.
+func (in *Instance) IsNew() bool { return len(in.keeper.Latest().Accounts()) == 0 }
+
+// CreateDatabase makes a database, unless there is one of that name.
+func (in *Instance) CreateDatabase(name string) error {
+	return in.keeper.Commit(in.data.Begin(nil), func(d *catalog.Draft) error {
+		if d.Database(name) == nil {
+			d.PutDatabase(&catalog.Database{Name: name, Collation: in.Engine.Dialect.Collation()})
+		}
+		return nil
+	})
+}
+
+// superuser returns an account with every privilege and no password.
+func (e *Engine) superuser() *catalog.Account {
+	return &catalog.Account{AccountID: catalog.AccountID{User: e.Superuser, Host: "%"}, Grants: []catalog.Grant{{Privileges: catalog.AllPrivileges}}}
 }
 
 // SetSuperuser gives the engine's superuser a password and every privilege, creating the account
 // if need be. A new instance also gets its first database.
 func (in *Instance) SetSuperuser(password string) error {
-	e, isNew := in.Engine, in.IsNew()
-	return in.keeper.Commit(in.data.Begin(nil), func(d *catalog.Draft) error {
-		if isNew {
-			d.PutDatabase(&catalog.Database{Name: e.Database, Collation: e.Dialect.Collation()})
+	if in.IsNew() {
+		if err := in.CreateDatabase(in.Engine.Database); err != nil {
+			return err
 		}
-		d.PutAccount(&catalog.Account{
-			AccountID: catalog.AccountID{User: e.Superuser, Host: "%"}, Verifier: e.Dialect.Verifier(password),
-			Grants: []catalog.Grant{{Privileges: catalog.AllPrivileges}},
-		})
+	}
+	account := in.Engine.superuser()
+	account.Verifier = in.Engine.Dialect.Verifier(password)
+	return in.keeper.Commit(in.data.Begin(nil), func(d *catalog.Draft) error {
+		d.PutAccount(account)
 		return nil
 	})
 }

@@ -21,6 +21,8 @@ type Login struct {
 	// Hosts are the names of the client's machine, the one to show first.
 	Hosts    []string
 	Database string
+	// Owner logs in as the superuser with no account: it is for the program that opened the data.
+	Owner bool
 	// Verify checks the client's proof against an account's verifier, which is nil for no password.
 	Verify       func(verifier []byte) bool
 	GavePassword bool
@@ -74,7 +76,9 @@ type Session struct {
 // Connect checks a login and starts its session.
 func (in *Instance) Connect(login Login) (*Session, error) {
 	account := in.keeper.Latest().Match(login.User, login.Hosts...)
-	if account == nil || !login.Verify(account.Verifier) {
+	if login.Owner {
+		account, login.User = in.Engine.superuser(), in.Engine.Superuser
+	} else if account == nil || !login.Verify(account.Verifier) {
 		return nil, sqlerr.LoginDenied.New(login.User, login.Hosts[0], login.passwordAnswer())
 	}
 	if login.ID == 0 {
@@ -186,4 +190,9 @@ func (s *Session) setDatabase(database string) {
 func (s *Session) catalog() *catalog.Catalog { return s.instance.keeper.Latest() }
 
 // account is looked up afresh each time, so that GRANT and REVOKE reach open sessions at once.
-func (s *Session) account() *catalog.Account { return s.catalog().Account(s.info.Account) }
+func (s *Session) account() *catalog.Account {
+	if s.login.Owner {
+		return s.instance.Engine.superuser()
+	}
+	return s.catalog().Account(s.info.Account)
+}

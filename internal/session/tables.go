@@ -27,6 +27,7 @@ type opener struct {
 	statement *Statement
 	// describing is set if the plan will not run, so that nothing need be locked.
 	describing bool
+	refused    bool // a table could not be had
 }
 
 func qualify(name catalog.Name, database string) (catalog.Name, error) {
@@ -37,6 +38,7 @@ func qualify(name catalog.Name, database string) (catalog.Name, error) {
 }
 
 func (o *opener) Open(wanted plan.Use) (t *catalog.Table, view *expr.View, err error) {
+	defer func() { o.refused = o.refused || err != nil }()
 	if wanted.Name, err = qualify(wanted.Name, o.statement.database); err != nil {
 		return nil, nil, err
 	}
@@ -110,13 +112,14 @@ func (s *Session) checkServerWritable() error {
 	return nil
 }
 
-// checkLocked is for a session under LOCK TABLES, which may use only what it has named, by that alias.
+// checkLocked is for a session under LOCK TABLES, which may use only what it has named, and by
+// that alias unless the alias is empty.
 func (s *Session) checkLocked(name catalog.Name, alias string, write bool) error {
-	switch i := slices.IndexFunc(s.lockedTables, func(l ast.TableLock) bool { return l.Name == name && l.Alias == alias }); {
+	switch i := slices.IndexFunc(s.lockedTables, func(l ast.TableLock) bool { return l.Name == name && (l.Alias == alias || alias == "") }); {
 	case i < 0:
-		return sqlerr.TableNotLocked.New(alias)
+		return sqlerr.TableNotLocked.New(cmp.Or(alias, name.Table))
 	case write && !s.lockedTables[i].Write:
-		return sqlerr.TableReadLocked.New(alias)
+		return sqlerr.TableReadLocked.New(cmp.Or(alias, name.Table))
 	}
 	return nil
 }
@@ -176,6 +179,20 @@ func (s *Session) lockTable(l ast.TableLock, timeout time.Duration) error {
 		err = sqlerr.UnknownTable.New(l.Name.Database, l.Name.Table)
 	}
 	return err
+}
+
+// unlockDropped lets go of the tables under LOCK TABLES that no longer exist.
+func (s *Session) unlockDropped() {
+	s.lockedTables = slices.DeleteFunc(s.lockedTables, func(l ast.TableLock) bool {
+		gone := s.temporary[l.Name] == nil && s.catalog().Table(l.Name) == nil
+		if gone {
+			s.heldTables.Release(isolation.TableResource(l.Name.Database, l.Name.Table))
+		}
+		return gone
+	})
+	if len(s.lockedTables) == 0 {
+		s.unlockTables()
+	}
 }
 
 func (s *Session) unlockTables() {

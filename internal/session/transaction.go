@@ -56,7 +56,7 @@ func (s *Session) endStatement(err error, abort bool) error {
 	switch {
 	case abort && s.branch != nil:
 		s.rollback()
-		s.explicit, s.branch.cause = true, err
+		s.branch.cause = err
 		s.instance.setState(s.branch, rollbackOnly)
 	case abort || s.lone() && err != nil:
 		s.rollback()
@@ -117,11 +117,10 @@ func (s *Session) commitImplicitly() error {
 }
 
 func (s *Session) beginExplicit(b *ast.Begin) error {
-	if err := s.checkNotGlobal(); err != nil {
-		return err
-	}
-	if err := s.commit(); err != nil {
-		return err
+	if s.InTransaction() || s.branch != nil {
+		if err := s.commitImplicitly(); err != nil {
+			return err
+		}
 	}
 	if s.unlockTables(); b.ReadOnly != nil {
 		if err := s.checkServerWritable(); err != nil && !*b.ReadOnly {

@@ -75,7 +75,10 @@ func (s *Session) setSession(v *dialect.Variable, to value.Value) error {
 		v.Apply(&after, to)
 	}
 	if after.Autocommit && !before.Autocommit {
-		if err := s.commitImplicitly(); err != nil {
+		if err := s.checkNotGlobal(); err != nil {
+			return err
+		}
+		if err := s.commit(); err != nil {
 			return err
 		}
 	}

@@ -204,7 +204,7 @@ func (s *Session) finishPrepared(b *branch, commit bool) (err error) {
 
 // finishDetached commits or rolls back a prepared branch that its session has left.
 func (s *Session) finishDetached(x *ast.XA) error {
-	if s.InTransaction() {
+	if s.InTransaction() || s.branch != nil {
 		return sqlerr.XAOutside
 	}
 	in := s.instance
@@ -221,6 +221,9 @@ func (s *Session) finishDetached(x *ast.XA) error {
 		return sqlerr.XAUnknown
 	}
 	defer s.leaveBranch()
+	if !b.txn.Wrote() { // as in MariaDB, such a branch counts as rolled back when its session left
+		return cmp.Or[error](s.finishPrepared(b, false), sqlerr.XARolledBack)
+	}
 	return s.finishPrepared(b, x.Op == ast.XACommit)
 }
 
@@ -232,7 +235,10 @@ func (s *Session) leaveBranch() {
 	case b.state != prepared:
 		s.endBranch()
 	default:
-		s.branch = nil
+		if s.branch = nil; !b.txn.Wrote() {
+			b.txn.Rollback()
+			b.tables.ReleaseTo(0)
+		}
 		s.instance.mu.Lock()
 		defer s.instance.mu.Unlock()
 		b.attached = false

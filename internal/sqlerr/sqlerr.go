@@ -111,9 +111,10 @@ const (
 	NoColumns          Condition = "table has no columns"
 	DropAllColumns     Condition = "cannot drop every column"
 	TooManyColumns     Condition = "too many columns"
-	IndexInForeignKey  Condition = "index needed by a foreign key"          // constraint
-	ColumnInForeignKey Condition = "column needed by a foreign key"         // column, constraint
-	NotInDefinition    Condition = "expression not allowed in a definition" // expression, clause
+	IndexInForeignKey  Condition = "index needed by a foreign key"                // constraint
+	ColumnInForeignKey Condition = "column needed by a foreign key"               // column, constraint
+	ColumnIsReferenced Condition = "column needed by another table's foreign key" // column, constraint, table
+	NotInDefinition    Condition = "expression not allowed in a definition"       // expression, clause
 )
 
 // Accounts and sessions.
@@ -124,7 +125,9 @@ const (
 	PrivilegeNeeded    Condition = "privilege needed"         // privileges
 	AccountOperation   Condition = "account operation failed" // statement, accounts
 	UnknownAccount     Condition = "unknown account"
-	NoSuchGrant        Condition = "no such grant" // user, host
+	NoSuchGrant        Condition = "no such grant"            // user, host
+	NoTableGrant       Condition = "no such grant on a table" // user, host, table
+	BadTableGrant      Condition = "privilege that a table cannot have"
 	BadGrantLevel      Condition = "privilege at the wrong level"
 	UnknownSession     Condition = "unknown session"                     // id
 	NotSessionOwner    Condition = "session of another user"             // id

@@ -103,16 +103,19 @@ func serverVariables() []*dialect.Variable {
 // fixedVariables tell clients how the server behaves. Setting one to anything else is not supported.
 func fixedVariables() (all []*dialect.Variable) {
 	zone, _ := time.Now().Zone()
+	for name, text := range map[string]string{"version": Version, "version_comment": "Isola", "system_time_zone": zone, "character_set_system": "utf8mb4"} {
+		all = append(all, &dialect.Variable{Names: []string{name}, Default: value.String(text), GlobalOnly: true, Fixed: true})
+	}
 	for name, text := range map[string]string{
-		"version": Version, "version_comment": "Isola", "system_time_zone": zone, "default_storage_engine": "InnoDB",
-		"character_set_server": "utf8mb4", "character_set_database": "utf8mb4", "character_set_system": "utf8mb4",
+		"default_storage_engine": "InnoDB",
+		"character_set_server":   "utf8mb4", "character_set_database": "utf8mb4",
 		"collation_server": "utf8mb4_general_ci", "collation_database": "utf8mb4_general_ci", "init_connect": "",
 	} {
 		all = append(all, fixed(&dialect.Variable{Names: []string{name}, Default: value.String(text), Parse: parseText}))
 	}
 	for name, n := range map[string]int64{
 		"auto_increment_increment": 1, "auto_increment_offset": 1, "div_precision_increment": 4, "lower_case_table_names": 0,
-		"innodb_autoinc_lock_mode": 2, "innodb_flush_log_at_trx_commit": 1, "net_buffer_length": 16384,
+		"innodb_autoinc_lock_mode": 1, "innodb_flush_log_at_trx_commit": 1, "net_buffer_length": 16384,
 	} {
 		all = append(all, fixed(integer(name, n, 0, 1<<31, nil)))
 	}

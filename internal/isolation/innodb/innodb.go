@@ -54,8 +54,9 @@ type txn struct {
 
 	snapshot  *mvcc.Snapshot // the transaction's, or at READ COMMITTED the statement's
 	statement isolation.Savepoint
-	rows      int         // changes to clustered indexes
-	tables    []intention // they block nobody, but they weigh in the choice of a deadlock's victim
+	counter   *lock.Resource // locked until the statement ends
+	rows      int            // changes to clustered indexes
+	tables    []intention    // they block nobody, but they weigh in the choice of a deadlock's victim
 }
 
 type intention struct {
@@ -112,6 +113,10 @@ func (t *txn) EndStatement(err error) (abort bool) {
 	}
 	if t.level == isolation.ReadCommitted {
 		t.releaseSnapshot()
+	}
+	if t.counter != nil {
+		t.locks.Release(&t.holder, *t.counter)
+		t.counter = nil
 	}
 	t.replacing.Store(false)
 	return err != nil && (errors.Is(err, sqlerr.Deadlock) || errors.Is(err, sqlerr.StaleSnapshot))

@@ -179,7 +179,7 @@ func (c *cursor) visitRow(r mvcc.Record, newlyLocked bool) (err error) {
 	if c.done = !c.inSpan(r.Key); !c.done {
 		matched, err = c.offer(isolation.Row{Key: r.Key, Value: r.Value})
 	}
-	if !matched && newlyLocked && !c.gaps && r.Writer != c.data && err == nil {
+	if !matched && newlyLocked && !c.gaps && !c.scan.Lookup && r.Writer != c.data && err == nil {
 		c.locks.Release(&c.holder, resource(c.scan.Index.Data, r.Key))
 	}
 	return err

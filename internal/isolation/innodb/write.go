@@ -6,13 +6,9 @@ import (
 	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/lock"
 	"github.com/isola/isola/internal/mvcc"
-	"github.com/isola/isola/internal/sqlerr"
 )
 
 func (t *txn) Insert(ix *isolation.Index, e isolation.Entry, onDuplicate isolation.Intent) error {
-	if t.snapshot != nil && ix.Clustered() && !ix.Data.ExistsIn(t.snapshot.View) {
-		return sqlerr.DefinitionChanged
-	}
 	strength := shared
 	if onDuplicate >= isolation.Lock {
 		strength = exclusive
@@ -41,6 +37,24 @@ func (t *txn) Insert(ix *isolation.Index, e isolation.Entry, onDuplicate isolati
 		}
 		return t.overwrite(ix, r, func() error { return t.data.Put(ix.Data, e.Key, e.Value) })
 	})
+}
+
+// counterKey, which no record has, is what InnoDB's AUTO-INC lock on a table is held on.
+const counterKey = ""
+
+// UseCounter has a statement of unknown length keep the counter to itself, so that its keys are
+// consecutive. Others only queue for it while such a statement is about.
+func (t *txn) UseCounter(ix *isolation.Index, bulk bool) error {
+	counter := resource(ix.Data, counterKey)
+	if !bulk && !t.locks.InUse(counter) {
+		return nil
+	}
+	t.intend(ix, true)
+	t.counter = &counter
+	if a := t.acquire(ix, counterKey, exclusive|record, t.patience(), 0); a.failed() {
+		return t.await(a, t.patience())
+	}
+	return nil
 }
 
 // checkUnique looks for a live entry with the given start. If there is any entry with it, deleted

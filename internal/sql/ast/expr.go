@@ -98,10 +98,11 @@ type In struct {
 	List    []Expr
 }
 
-// A Between is "Operand BETWEEN Low AND High".
+// A Between is "Operand [NOT] BETWEEN Low AND High".
 type Between struct {
 	isExpr
 	Operand, Low, High Expr
+	Not                bool
 }
 
 // A Like matches a pattern.

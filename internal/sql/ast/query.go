@@ -168,6 +168,8 @@ type SelectInto struct {
 type Do struct {
 	isStatement
 	Exprs []Expr
+	// Operands is set if they belong to another statement, such as SET, and not to DO.
+	Operands bool
 }
 
 // An Explain describes a statement's plan.

@@ -168,7 +168,10 @@ func (e *editor) initialValue(definition plan.Definition, c *catalog.Column) (v 
 		v, err = e.Language.Storer(e.t, c)(v)
 	}
 	if err != nil || v.IsNull() && c.NotNull || c.AutoIncrement {
-		err = sqlerr.BadDefault.New(c.Name)
+		return v, true, sqlerr.BadDefault.New(c.Name)
 	}
-	return v, true, err
+	if compiled.Literal != nil && v.Kind().IsNumber() && v.Kind() != value.KindFloat {
+		c.Default = v.String() // as the column holds it
+	}
+	return v, true, nil
 }

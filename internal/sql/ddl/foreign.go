@@ -96,7 +96,10 @@ func (e *editor) checkEnds(child *catalog.Table, fk catalog.ForeignKey, parent *
 		}
 		if parent != nil {
 			if at = parent.Column(fk.ParentColumns[i]); at < 0 || !keyedAlike(column.Type, parent.Columns[at].Type) {
-				return sqlerr.ColumnInForeignKey.New(fk.ParentColumns[i], fk.Name)
+				if child != e.t {
+					return sqlerr.ColumnIsReferenced.New(fk.ParentColumns[i], fk.Name, child.Name)
+				}
+				return sqlerr.ColumnInForeignKey.New(name, fk.Name)
 			}
 		}
 	}

@@ -52,6 +52,12 @@ func (in *Inserter) write() error {
 	if err := in.Validate(auto); err != nil {
 		return err
 	}
+	if auto >= 0 && !in.keys.begun {
+		if err := in.State.Txn.UseCounter(&in.Table.Indexes[0].Index, in.Rows == 0); err != nil {
+			return err
+		}
+		in.keys.begun = true
+	}
 	if auto >= 0 && (in.Values[auto].IsNull() || in.Values[auto].Sign() == 0 && !in.State.ZeroIsValue) {
 		var err error
 		if generated, err = in.keys.next(in.Table, in.State.Row); err != nil {
@@ -159,6 +165,7 @@ type keyGenerator struct {
 	rows         int
 	last, limit  uint64 // it may use the values above last, up to limit
 	reservations int
+	begun        bool
 }
 
 func (g *keyGenerator) next(t *catalog.Table, row int) (uint64, error) {

@@ -26,7 +26,9 @@ type TableScan struct {
 	// Slots receives the columns in the first Fields of each row, and Row the row as stored.
 	Slots  []value.Value
 	Fields int
-	Row    isolation.Row
+	Row    *isolation.Row
+	// Otherwise, unless nil, is run instead if the bounds hold too much of the table.
+	Otherwise *TableScan
 
 	ranges [][]mvcc.Range
 	nulls  []string // the key of NULL in each part of a unique index
@@ -43,12 +45,15 @@ func (s *TableScan) Source(next Step) Step {
 			s.nulls = append(s.nulls, KeyPart{s.Table, p}.null().Low)
 		}
 	}
+	if s.Otherwise != nil {
+		s.Otherwise.Source(next)
+	}
 	return s.run
 }
 
 func (s *TableScan) matcher(filter expr.Eval) func(isolation.Row) (bool, error) {
 	return func(row isolation.Row) (bool, error) {
-		s.Row = row
+		*s.Row = row
 		if s.Table.Decode(row.Value, s.Slots, s.Fields); filter == nil {
 			return true, nil
 		}
@@ -73,12 +78,43 @@ func (s *TableScan) run() error {
 		}
 		s.ranges = append(s.ranges, ranges)
 	}
-	return s.search("", 0, s.Index.Unique)
+	if s.Otherwise != nil {
+		if tooMany, err := s.fetchesTooMany(); err != nil {
+			return err
+		} else if tooMany {
+			return s.Otherwise.run()
+		}
+	}
+	return s.search("", 0, s.Index.Unique, func(span isolation.Span) error { return s.State.Txn.Scan(&s.Request, span) })
 }
 
-// search scans the ranges of one key part under a prefix of equal values, going on to the next
+// Fetching a row through an index costs as much as scanning fetchCost rows, and a table scan has
+// an overhead of scanOverhead. These are fitted to MariaDB's choices, which decide what it locks.
+const (
+	fetchCost    = 6
+	scanOverhead = 14
+	// maxCounted bounds the work of deciding; a search of more entries than this goes ahead.
+	maxCounted = 4096
+)
+
+func (s *TableScan) fetchesTooMany() (bool, error) {
+	entries := 0
+	err := s.search("", 0, false, func(span isolation.Span) error {
+		n, err := s.Index.Data.Count(span.Range, maxCounted-entries)
+		entries += n
+		return err
+	})
+	breakEven := fetchCost*entries - scanOverhead
+	if err != nil || entries == maxCounted || breakEven <= 0 {
+		return false, err
+	}
+	rows, err := s.Index.Rows.Data.Count(mvcc.Everything, breakEven)
+	return rows < breakEven, err
+}
+
+// search visits the ranges of one key part under a prefix of equal values, going on to the next
 // part from each range that is a single value.
-func (s *TableScan) search(prefix string, part int, unique bool) error {
+func (s *TableScan) search(prefix string, part int, unique bool, visit func(isolation.Span) error) error {
 	ranges := s.ranges[part]
 	for i, r := range ranges {
 		if s.Request.Reverse {
@@ -90,10 +126,10 @@ func (s *TableScan) search(prefix string, part int, unique bool) error {
 		switch {
 		case r.Empty():
 		case point && part+1 < len(s.ranges):
-			err = s.search(prefix+r.Low, part+1, unique)
+			err = s.search(prefix+r.Low, part+1, unique, visit)
 		default:
 			r = mvcc.Range{Low: prefix + r.Low, High: prefix + r.High}
-			err = s.State.Txn.Scan(&s.Request, isolation.Span{Range: r, Exact: point, Unique: unique && part+1 == len(s.nulls)})
+			err = visit(isolation.Span{Range: r, Exact: point, Unique: unique && part+1 == len(s.nulls)})
 		}
 		if err != nil {
 			return err

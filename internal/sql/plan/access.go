@@ -55,6 +55,8 @@ type path struct {
 	rows             float64
 	ordered, reverse bool
 	candidates       []string
+	// instead is the way through the clustered index, for when this one would fetch too many rows.
+	instead *path
 }
 
 // keyParts returns the parts that an index's entries are ordered by: its own and then the row's key.
@@ -89,6 +91,7 @@ func (s *source) choosePath(limit *restriction, available sourceSet, wanted *ord
 		best.ordered, best.reverse = s.gives(best.index, wanted, limit, available)
 	}
 	var candidates []string
+	clustered := best
 	for _, ix := range s.table.Indexes {
 		p := path{index: ix, method: WholeIndex, rows: assumedRows}
 		if allowed, forced := s.allows(ix, false); allowed {
@@ -102,6 +105,11 @@ func (s *source) choosePath(limit *restriction, available sourceSet, wanted *ord
 			candidates = append(candidates, ix.Name)
 		} else if !p.ordered || !wanted.limited && !forced && !s.covers(ix, s.columns) {
 			continue // fetching every row through an index costs more than sorting
+		}
+		if ix.Clustered() {
+			clustered = p
+		} else if _, searchForced := s.allows(ix, false); !searchForced && !p.ordered && p.method != KeyUnique {
+			p.instead = new(clustered)
 		}
 		if p.rows < best.rows || p.rows == best.rows && p.ordered && !best.ordered {
 			best = p
@@ -198,15 +206,28 @@ func (s *source) narrowest() (best *catalog.Index) {
 
 // scanTable builds the scan of a table along a path, with the conditions as its filter.
 func (b *block) scanTable(s *source, p path, conditions []term) exec.Source {
+	scan := b.newScan(s, p, conditions)
+	access := Access{Method: p.method, Parts: len(p.limits), Candidates: p.candidates, Covering: scan.Request.Covering}
+	access.Joined = slices.ContainsFunc(p.limits, func(r *restriction) bool { return r.needs != 0 })
+	if p.method != WholeTable || p.ordered {
+		access.Index, access.Method = p.index, max(p.method, WholeIndex)
+	}
+	scan.Request.Lookup = p.method == KeyUnique && !access.Joined && s.request.Intent < isolation.Update
+	if p.instead != nil && !access.Joined && !access.Covering && b.outer == nil {
+		scan.Otherwise = b.newScan(s, *p.instead, conditions)
+	}
+	s.index = p.index
+	b.explain(s, access, conditions)
+	return scan.Source
+}
+
+func (b *block) newScan(s *source, p path, conditions []term) *exec.TableScan {
 	if len(p.limits) > 0 && p.index.Parts[0].Prefix == 0 {
 		_, conditions = partition(conditions, func(t term) bool { return t.settled == s.columns[p.index.Parts[0].Column] })
 	}
-	s.scan = &exec.TableScan{Request: s.request, State: b.State, Table: s.table, Index: p.index, Filter: allOf(conditions), Slots: s.slots}
-	scan, parts := s.scan, keyParts(s.table, p.index)
-	access := Access{Method: p.method, Parts: len(p.limits), Candidates: p.candidates}
-	for i, r := range p.limits {
-		scan.Bounds = append(scan.Bounds, r.bounds(exec.KeyPart{Table: s.table, Part: parts[i]}))
-		access.Joined = access.Joined || r.needs != 0
+	scan := &exec.TableScan{Request: s.request, State: b.State, Table: s.table, Index: p.index, Filter: allOf(conditions), Slots: s.slots, Row: &s.row}
+	for i, part := range keyParts(s.table, p.index)[:len(p.limits)] {
+		scan.Bounds = append(scan.Bounds, p.limits[i].bounds(exec.KeyPart{Table: s.table, Part: part}))
 	}
 	for _, c := range s.columns {
 		if c.used {
@@ -223,11 +244,7 @@ func (b *block) scanTable(s *source, p path, conditions []term) exec.Source {
 	case p.method == WholeTable && !p.ordered && narrow != nil:
 		scan.Request.Narrower = &narrow.Index
 	}
-	if access.Covering = scan.Request.Covering; p.method != WholeTable || p.ordered {
-		access.Index, access.Method = p.index, max(p.method, WholeIndex)
-	}
-	b.explain(s, access, conditions)
-	return scan.Source
+	return scan
 }
 
 func (b *block) explain(s *source, a Access, conditions []term) {

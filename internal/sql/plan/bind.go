@@ -153,6 +153,9 @@ func (b *block) bindPredicate(e ast.Expr) (term, error) {
 		}
 		return logic(e.Or, terms), nil
 	case *ast.Not:
+		if direct := negation(e.Operand); direct != nil {
+			return b.bindPredicate(direct)
+		}
 		return b.derive(e.Operand, func(t term) expr.Expr { return expr.Not(b.condition(t)) })
 	case *ast.IsNull:
 		t, err := b.bind(e.Operand)

@@ -2,7 +2,8 @@
 // up the operators that run it.
 //
 // The choice of index is part of a statement's meaning here, since it decides what is locked. It
-// follows the conditions and hints alone, never the data, so one statement always locks alike.
+// follows the conditions and hints, and looks at the data only to give up a search that would
+// fetch much of a small table.
 package plan
 
 import (
@@ -152,7 +153,9 @@ func (p *planner) result(r *relation, err error) error {
 }
 
 func (p *planner) do(s *ast.Do) error {
-	p.intent = isolation.Consult
+	if s.Operands {
+		p.intent = isolation.Consult
+	}
 	terms, err := p.newBlock(nil).bindAll(s.Exprs)
 	for _, t := range terms {
 		p.plan.Types = append(p.plan.Types, t.Type)

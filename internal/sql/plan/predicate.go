@@ -80,6 +80,27 @@ func (b *block) bindCompare(e *ast.Compare) (term, error) {
 	return b.compareRows(e.Op, left, right)
 }
 
+// negation returns a condition's opposite in a form that an index can use, or nil if it has none.
+func negation(e ast.Expr) ast.Expr {
+	switch e := e.(type) {
+	case *ast.Compare:
+		if e.Op&ast.NullSafe == 0 {
+			return &ast.Compare{Op: e.Op.Negate(), Left: e.Left, Right: e.Right}
+		}
+	case *ast.Between:
+		return &ast.Between{Operand: e.Operand, Low: e.Low, High: e.High, Not: !e.Not}
+	case *ast.In:
+		if _, isColumn := e.Operand.(*ast.Column); isColumn && len(e.List) < hashedListSize {
+			none := &ast.Logic{}
+			for _, item := range e.List {
+				none.Terms = append(none.Terms, &ast.Compare{Op: ast.NotEqual, Left: e.Operand, Right: item})
+			}
+			return none
+		}
+	}
+	return nil
+}
+
 // holding builds a condition that reads its operand more than once but evaluates it once.
 func holding(operand term, build func(term) term) (result term) {
 	if operand.column != nil {
@@ -99,6 +120,9 @@ func (b *block) bindBetween(e *ast.Between) (term, error) {
 	}
 	t := b.Language.Compared(exprsOf(operands)...)
 	return holding(operands[0], func(operand term) term {
+		if e.Not {
+			return logic(true, []term{b.compareAs(t, ast.Less, operand, operands[1]), b.compareAs(t, ast.Greater, operand, operands[2])})
+		}
 		return logic(false, []term{
 			b.compareAs(t, ast.GreaterOrEqual, operand, operands[1]), b.compareAs(t, ast.LessOrEqual, operand, operands[2]),
 		})

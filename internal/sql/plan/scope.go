@@ -26,7 +26,8 @@ type source struct {
 	table   *catalog.Table // or rows
 	hints   []ast.IndexHint
 	request isolation.Scan
-	scan    *exec.TableScan // once it is planned
+	index   *catalog.Index // that is read, once it is planned
+	row     isolation.Row  // the current one, as stored
 	rows    exec.Source
 }
 

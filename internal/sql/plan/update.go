@@ -42,9 +42,9 @@ func (p *planner) update(s *ast.Update) error {
 	if err != nil {
 		return err
 	}
-	rows, row, err := t.search(&s.Search, u)
+	rows, err := t.search(&s.Search, u)
 	if err == nil {
-		p.plan.run = rows(exec.Update(u, row, s.Ignore, &p.plan.Changes))
+		p.plan.run = rows(exec.Update(u, &t.source.row, s.Ignore, &p.plan.Changes))
 	}
 	return err
 }
@@ -59,29 +59,29 @@ func (p *planner) delete(s *ast.Delete) error {
 	if err != nil {
 		return err
 	}
-	rows, row, err := t.search(&s.Search, &exec.Updater{})
+	rows, err := t.search(&s.Search, &exec.Updater{})
 	if err == nil {
-		p.plan.run = rows(exec.Delete(w, row, t.source.slots, s.Ignore, &p.plan.Changes))
+		p.plan.run = rows(exec.Delete(w, &t.source.row, t.source.slots, s.Ignore, &p.plan.Changes))
 	}
 	return err
 }
 
-// search plans the reading and locking of the rows to change, each of which it leaves in row.
-func (t *target) search(s *ast.Search, u *exec.Updater) (rows exec.Source, row *isolation.Row, err error) {
+// search plans the reading and locking of the rows to change.
+func (t *target) search(s *ast.Search, u *exec.Updater) (rows exec.Source, err error) {
 	where, err := t.conjuncts(s.Where, "WHERE")
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	t.clause = "ORDER BY"
 	keys := make([]term, len(s.OrderBy))
 	for i, o := range s.OrderBy {
 		if keys[i], err = t.bind(o.Expr); err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 	}
 	window, err := t.window(s.Limit, nil)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	src := t.source
 	for _, c := range src.columns {
@@ -95,23 +95,21 @@ func (t *target) search(s *ast.Search, u *exec.Updater) (rows exec.Source, row *
 		}
 	}
 	// A scan could meet again a row whose key has changed, and a subquery must not see the changes.
-	rekeys := slices.ContainsFunc(keyParts(src.table, src.scan.Index), func(p catalog.Part) bool {
+	rekeys := slices.ContainsFunc(keyParts(src.table, src.index), func(p catalog.Part) bool {
 		return slices.ContainsFunc(slices.Concat(u.Set, u.OnUpdate), func(a exec.Assignment) bool { return a.Column == p.Column })
 	})
 	if rekeys || sortKeys != nil || t.readElsewhere() {
-		rows, row = t.findFirst(rows, exprsOf(keys), sortKeys, window, u)
-		return rows, row, t.checkReads()
-	}
-	if window != nil {
+		rows = t.findFirst(rows, exprsOf(keys), sortKeys, window, u)
+	} else if window != nil {
 		rows = exec.Limit(rows, window)
 	}
-	return rows, &src.scan.Row, t.checkReads()
+	return rows, t.checkReads()
 }
 
 // findFirst finds and locks all the rows before it yields any, and then reads each again.
-func (t *target) findFirst(found exec.Source, keys []expr.Expr, sortKeys []exec.SortKey, window exec.Window, u *exec.Updater) (exec.Source, *isolation.Row) {
-	scan, table := t.source.scan, t.source.table
-	kept := append([]expr.Expr{{Eval: func() (value.Value, error) { return value.String(scan.Row.Key), nil }}}, keys...)
+func (t *target) findFirst(found exec.Source, keys []expr.Expr, sortKeys []exec.SortKey, window exec.Window, u *exec.Updater) exec.Source {
+	src, table := t.source, t.source.table
+	kept := append([]expr.Expr{{Eval: func() (value.Value, error) { return value.String(src.row.Key), nil }}}, keys...)
 	row := make([]value.Value, len(kept)+len(u.Set))
 	for i := 0; i < len(u.Set) && t.readElsewhere(); i++ {
 		kept = append(kept, expr.Expr{Eval: u.Set[i].Value})
@@ -127,6 +125,6 @@ func (t *target) findFirst(found exec.Source, keys []expr.Expr, sortKeys []exec.
 	if sortKeys == nil {
 		found = exec.Sort(found, row, exec.Sorting{})
 	}
-	again := &exec.TableScan{Request: t.source.request, State: t.State, Table: table, Index: table.Indexes[0], Slots: scan.Slots, Fields: table.Fields}
-	return exec.Nest(found, again.Fetch(&row[0])), &again.Row
+	again := &exec.TableScan{Request: t.source.request, State: t.State, Table: table, Index: table.Indexes[0], Slots: src.slots, Row: &src.row, Fields: table.Fields}
+	return exec.Nest(found, again.Fetch(&row[0]))
 }

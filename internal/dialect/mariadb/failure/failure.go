@@ -176,6 +176,7 @@ var conditions = map[sqlerr.Condition]Form{
 	sqlerr.TooManyColumns:     {1117, "HY000", "Too many columns"},
 	sqlerr.IndexInForeignKey:  {1553, "HY000", "Cannot drop index '%s': needed in a foreign key constraint"},
 	sqlerr.ColumnInForeignKey: {1832, "HY000", "Cannot change column '%s': used in a foreign key constraint '%s'"},
+	sqlerr.ColumnIsReferenced: {1833, "HY000", "Cannot change column '%s': used in a foreign key constraint '%s' of table '%s'"},
 	sqlerr.NotInDefinition:    {1901, "HY000", "Function or expression '%s' cannot be used in the %s clause"},
 
 	sqlerr.LoginDenied:        {1045, "28000", "Access denied for user '%s'@'%s' (using password: %s)"},
@@ -185,6 +186,8 @@ var conditions = map[sqlerr.Condition]Form{
 	sqlerr.AccountOperation:   {1396, "HY000", "Operation %s failed for %s"},
 	sqlerr.UnknownAccount:     {1133, "28000", "Can't find any matching row in the user table"},
 	sqlerr.NoSuchGrant:        {1141, "42000", "There is no such grant defined for user '%s' on host '%s'"},
+	sqlerr.NoTableGrant:       {1147, "42000", "There is no such grant defined for user '%s' on host '%s' on table '%s'"},
+	sqlerr.BadTableGrant:      {1144, "42000", "Illegal GRANT/REVOKE command; please consult the manual to see which privileges can be used"},
 	sqlerr.BadGrantLevel:      {1221, "HY000", "Incorrect usage of DB GRANT and GLOBAL PRIVILEGES"},
 	sqlerr.UnknownSession:     {1094, "HY000", "Unknown thread id: %d"},
 	sqlerr.NotSessionOwner:    {1095, "HY000", "You are not owner of thread %d"},

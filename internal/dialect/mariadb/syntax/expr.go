@@ -101,7 +101,7 @@ func (t *translator) predicate(node tree.ExprNode) ast.Expr {
 	case *tree.IsTruthExpr:
 		return negateIf(n.Not, call("is true", negateIf(n.True == 0, t.expr(n.Expr))))
 	case *tree.BetweenExpr:
-		return negateIf(n.Not, &ast.Between{Operand: t.expr(n.Expr), Low: t.expr(n.Left), High: t.expr(n.Right)})
+		return &ast.Between{Operand: t.expr(n.Expr), Low: t.expr(n.Left), High: t.expr(n.Right), Not: n.Not}
 	case *tree.PatternInExpr:
 		if n.Sel != nil {
 			return negateIf(n.Not, &ast.Any{Op: ast.Equal, Operand: t.expr(n.Expr), Query: t.query(n.Sel)})

@@ -1,0 +1,48 @@
+package lab_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/isola/isola/internal/engine"
+	"github.com/isola/isola/internal/lab"
+	"github.com/isola/isola/internal/session"
+)
+
+// TestRecordedScenarios holds each engine to what the real server did.
+func TestRecordedScenarios(t *testing.T) {
+	for _, e := range engine.All {
+		root := filepath.Join("..", "..", "testdata", "scenarios", e.Name)
+		paths, err := filepath.Glob(filepath.Join(root, "*", "*.txn"))
+		if err != nil || len(paths) == 0 {
+			t.Fatalf("no scenarios under %s: %v", root, err)
+		}
+		for _, path := range paths {
+			t.Run(e.Name+filepath.ToSlash(strings.TrimPrefix(path, root)), func(t *testing.T) {
+				t.Parallel()
+				scenario, err := lab.Read(path)
+				if err != nil {
+					t.Fatal(err)
+				}
+				if _, err := scenario.Play(t.Context(), newStage(t, session.Options{Engine: e}), true); err != nil {
+					t.Errorf("%s:%v", path, err)
+				}
+			})
+		}
+	}
+}
+
+func newStage(t *testing.T, o session.Options) *lab.Local {
+	t.Helper()
+	stage, err := lab.NewLocal(o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := stage.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return stage
+}

@@ -1,0 +1,26 @@
+// Package textfile reads text as editors save it: UTF-8, or whatever a byte-order mark says.
+package textfile
+
+import (
+	"io"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Decode reads all of r.
+func Decode(r io.Reader) (string, error) {
+	text, err := io.ReadAll(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	return string(text), err
+}
+
+// Read reads a file.
+func Read(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = file.Close() }()
+	return Decode(file)
+}
