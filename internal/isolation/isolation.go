@@ -184,7 +184,7 @@ type Scan struct {
 	Batch []mvcc.Entry
 }
 
-// ErrStop, returned by Emit, ends a scan that has given enough. The scan returns it.
+// ErrStop is what Emit returns to end a scan that has given enough. The scan returns it in turn.
 var ErrStop = errors.New("scan stopped")
 
 // Offer emits the row if it matches.

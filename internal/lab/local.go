@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/isola/isola/internal/session"
@@ -235,7 +236,10 @@ func (c collector) Columns(columns []expr.Column) error {
 func (c collector) Row(row []value.Value) error {
 	cells := make([]string, len(row))
 	for i, v := range row {
-		cells[i] = v.String()
+		if cells[i] = v.String(); v.Kind() == value.KindFloat { // as a real server's come through database/sql
+			f, _ := strconv.ParseFloat(cells[i], 64)
+			cells[i] = strconv.FormatFloat(f, 'g', -1, 64)
+		}
 	}
 	c.into.Rows = append(c.into.Rows, cells)
 	return nil

@@ -64,7 +64,8 @@ func (db *DB) stopPurge() {
 func (db *DB) Purge() {
 	db.purger.running.Lock()
 	defer db.purger.running.Unlock()
-	for db.purgeOldest(0) > 0 {
+	for more := true; more; {
+		more = db.purgeOldest(0) > 0
 	}
 }
 

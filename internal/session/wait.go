@@ -43,8 +43,14 @@ func (s *Session) park(r *lock.Request, timeout time.Duration) error {
 		s.showWait(true, r.Space)
 		defer s.showWait(false, 0)
 	}
-	if s.interrupted() == nil && s.login.Wait(Wait{r, timeout, s.wake}) && r != nil {
-		return sqlerr.LockTimeout
+	var timedOut error
+	if limit := s.values.StatementTimeout; limit > 0 && limit < timeout {
+		timeout, timedOut = limit, sqlerr.StatementTimeout // its own timer knows nothing of virtual time
+	} else if r != nil {
+		timedOut = sqlerr.LockTimeout
+	}
+	if s.interrupted() == nil && s.login.Wait(Wait{r, timeout, s.wake}) {
+		return timedOut
 	}
 	return s.interrupted()
 }

@@ -43,7 +43,7 @@ func open(files vfs.FS, dir string, want label, log *slog.Logger) (Store, error)
 		return nil, err
 	}
 	data := files.PathJoin(dir, storeDir)
-	if err := files.MkdirAll(data, 0o700); err != nil {
+	if err := makeDir(files, data); err != nil {
 		return nil, err
 	}
 	lock, err := pebble.LockDirectory(data, files)
@@ -109,6 +109,25 @@ func writeLabel(files vfs.FS, dir string, l label) error {
 	if err := files.Rename(draft, files.PathJoin(dir, labelFile)); err != nil {
 		return err
 	}
+	return syncDir(files, dir)
+}
+
+// makeDir creates a private directory and any missing parents, so that they outlast a power cut.
+func makeDir(files vfs.FS, dir string) error {
+	parent := files.PathDir(dir)
+	if _, err := files.Stat(dir); !errors.Is(err, fs.ErrNotExist) || parent == dir {
+		return err
+	}
+	if err := makeDir(files, parent); err != nil {
+		return err
+	}
+	if err := files.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return syncDir(files, parent)
+}
+
+func syncDir(files vfs.FS, dir string) error {
 	folder, err := files.OpenDir(dir)
 	if err != nil {
 		return err

@@ -17,7 +17,7 @@ import (
 // A Step is what happens to the current row.
 type Step func() error
 
-// A Source, given what to do with each of its rows, returns the step that produces them all.
+// A Source takes what to do with each of its rows, and returns the step that produces them all.
 // It is wired up once.
 type Source func(next Step) Step
 

@@ -166,10 +166,11 @@ func difference(l *Library, args []expr.Expr) expr.Expr {
 func shifting(sign int64) func(*Library, []expr.Expr) expr.Expr {
 	return func(l *Library, args []expr.Expr) expr.Expr {
 		u, amount, scale := units[args[2].Literal.Str()], l.Convert(args[1], decimalType(0)), 0
-		if u.length == time.Second {
+		switch u.length {
+		case time.Second:
 			scale = timeScale(l.numeric(args[1]))
 			amount = l.Convert(args[1], decimalType(scale))
-		} else if u.length == time.Microsecond {
+		case time.Microsecond:
 			scale = value.MaxTimeScale
 		}
 		typeOf := func(from value.Type) value.Type {

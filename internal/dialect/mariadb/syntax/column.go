@@ -28,7 +28,10 @@ func restore(node interface {
 
 // stored returns the text that the catalog keeps for an expression.
 func (t *translator) stored(node tree.ExprNode) string {
-	if l, ok := t.expr(node).(*ast.Literal); ok && l.Value.Kind() == value.KindString && !l.Binary {
+	switch l, isLiteral := t.expr(node).(*ast.Literal); {
+	case isLiteral && l.Value.IsNull():
+		return "NULL"
+	case isLiteral && l.Value.Kind() == value.KindString && !l.Binary:
 		return QuoteString(l.Value.Str())
 	}
 	return restore(node)

@@ -106,15 +106,15 @@ func (c *cursor) wait() *time.Duration {
 	return nil
 }
 
-// expression reads up to the next comma or keyword of ends that is outside parentheses.
-func (c *cursor) expression(ends ...string) ast.Expr {
+// expression reads up to the next comma that is outside parentheses.
+func (c *cursor) expression() ast.Expr {
 	start := c.i
 	for depth := 0; !c.atEnd(); c.i++ {
 		if c.is(c.i, "(") {
 			depth++
 		} else if c.is(c.i, ")") {
 			depth--
-		} else if depth == 0 && (c.is(c.i, ",") || c.isAny(ends)) {
+		} else if depth == 0 && c.is(c.i, ",") {
 			break
 		}
 	}

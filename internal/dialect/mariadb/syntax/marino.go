@@ -45,7 +45,7 @@ func (p *Parser) parse(text string) (node tree.StmtNode, err error) {
 	grammar.SetSQLMode(mode)
 	nodes, _, err := grammar.ParseSQL(text)
 	if err != nil {
-		return nil, parseError(text, err)
+		return nil, parseError(err)
 	}
 	if len(nodes) != 1 {
 		return nil, failure.SyntaxAt(text, 0)
@@ -54,7 +54,7 @@ func (p *Parser) parse(text string) (node tree.StmtNode, err error) {
 }
 
 // parseError rewords marino's errors, which read: line 1 column 9 near "the rest" (total length 3000).
-func parseError(text string, err error) error {
+func parseError(err error) error {
 	if coded, ok := errors.AsType[*terror.Error](err); ok && int(coded.Code()) != failure.Syntax.Code {
 		described := terror.ToSQLError(coded)
 		return &sqlerr.Report{Code: int(described.Code), State: described.State, Message: described.Message}

@@ -29,9 +29,10 @@ func (p *Parser) write(from, to int, lift bool) {
 				text, i = respelled, i+tokens-1
 			}
 		case symbol:
-			if text == "(" {
+			switch text {
+			case "(":
 				depth++
-			} else if text == ")" {
+			case ")":
 				if depth--; depth < pinnedAt {
 					pinnedAt = -1
 				}
@@ -69,12 +70,11 @@ func (p *Parser) lift(i int) bool {
 			return false
 		}
 	}
-	v, ok := value.Null, true
 	if t.kind == stringToken {
-		v = value.String(p.unquote(t))
-	} else {
-		v, ok = number(p.raw(i))
+		p.scanned.Lifted = append(p.scanned.Lifted, value.String(p.unquote(t)))
+		return true
 	}
+	v, ok := number(p.raw(i))
 	if ok {
 		p.scanned.Lifted = append(p.scanned.Lifted, v)
 	}

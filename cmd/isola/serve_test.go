@@ -1,0 +1,245 @@
+package main
+
+import (
+	"bufio"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+)
+
+// asCommand makes the test binary act as isola, so that tests can signal a real process.
+const asCommand = "ISOLA_TEST_AS_COMMAND"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asCommand) != "" {
+		main()
+	}
+	_ = mysql.SetLogger(&mysql.NopLogger{})
+	os.Exit(m.Run())
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+type process struct {
+	*exec.Cmd
+	t                 *testing.T
+	address, greeting string
+}
+
+func startServer(t *testing.T, password string, args ...string) *process {
+	t.Helper()
+	p := &process{Cmd: exec.CommandContext(t.Context(), os.Args[0], append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...), t: t}
+	p.Env = append(os.Environ(), asCommand+"=1", passwordVariable+"="+password)
+	out, err := p.StdoutPipe()
+	must(t, err)
+	p.Stderr = p.Stdout
+	must(t, p.Start())
+	t.Cleanup(func() { _ = p.Wait() })
+	for lines := bufio.NewScanner(out); lines.Scan(); {
+		p.greeting += lines.Text() + "\n"
+		if m := regexp.MustCompile(`mariadb -h (\S+) -P (\d+)`).FindStringSubmatch(lines.Text()); m != nil {
+			p.address = m[1] + ":" + m[2]
+			return p
+		}
+	}
+	t.Fatalf("the server did not start:\n%s", p.greeting)
+	return nil
+}
+
+func (p *process) connect(password string) *sql.DB {
+	db, err := sql.Open("mysql", "root:"+password+"@tcp("+p.address+")/test?multiStatements=true")
+	must(p.t, err)
+	p.t.Cleanup(func() { _ = db.Close() })
+	return db
+}
+
+func (p *process) query(password, query string) (text string) {
+	p.t.Helper()
+	must(p.t, p.connect(password).QueryRowContext(p.t.Context(), query).Scan(&text))
+	return text
+}
+
+func (p *process) stop() {
+	p.t.Helper()
+	must(p.t, p.Process.Signal(syscall.SIGTERM))
+	must(p.t, p.Wait())
+}
+
+func TestKillKeepsEveryAcknowledgedTransfer(t *testing.T) {
+	dir := t.TempDir()
+	server := startServer(t, "pw", "--data", dir)
+	server.query("pw", `CREATE TABLE account (id INT PRIMARY KEY, balance INT, KEY (balance));
+		CREATE TABLE transfer (id INT PRIMARY KEY, source INT, target INT);
+		INSERT INTO account VALUES (0, 0), (1, 0), (2, 0), (3, 0), (4, 0), (5, 0), (6, 0), (7, 0); SELECT 1`)
+	var lastID atomic.Int64
+	for round := range uint64(3) {
+		acknowledged := transferUntilKilled(server, &lastID, round)
+		server = startServer(t, "pw", "--data", dir)
+		if got := server.query("pw", "SELECT COUNT(*) FROM transfer WHERE id IN ("+strings.Join(acknowledged, ",")+")"); got != fmt.Sprint(len(acknowledged)) {
+			t.Fatalf("%s of %d acknowledged transfers are there", got, len(acknowledged))
+		}
+		const balanced = `SELECT COUNT(*) FROM account a FORCE INDEX (balance) WHERE balance > -1000000 AND
+			balance = (SELECT SUM((target = a.id) - (source = a.id)) FROM transfer)`
+		if got := server.query("pw", balanced); got != "8" {
+			t.Fatalf("only %s of 8 balances agree with the transfers", got)
+		}
+	}
+}
+
+func transferUntilKilled(server *process, lastID *atomic.Int64, seed uint64) (acknowledged []string) {
+	var mu sync.Mutex
+	var clients sync.WaitGroup
+	for n := range uint64(8) {
+		db, r := server.connect("pw"), rand.New(rand.NewPCG(seed, n))
+		clients.Go(func() {
+			for {
+				id, source, target := lastID.Add(1), r.IntN(8), r.IntN(8)
+				_, err := db.ExecContext(server.t.Context(), fmt.Sprintf(`BEGIN; UPDATE account SET balance = balance - 1 WHERE id = %[2]d;
+					INSERT INTO transfer VALUES (%[1]d, %[2]d, %[3]d); UPDATE account SET balance = balance + 1 WHERE id = %[3]d; COMMIT`, id, source, target))
+				if errors.Is(err, &mysql.MySQLError{Number: 1213}) {
+					continue
+				} else if err != nil {
+					return
+				}
+				mu.Lock()
+				if acknowledged = append(acknowledged, fmt.Sprint(id)); len(acknowledged) == 300 {
+					_ = server.Process.Kill()
+				}
+				mu.Unlock()
+			}
+		})
+	}
+	clients.Wait()
+	_ = server.Wait()
+	return acknowledged
+}
+
+func TestPasswords(t *testing.T) {
+	dir := t.TempDir()
+	server := startServer(t, "", "--data", dir)
+	generated := regexp.MustCompile(`only now: (\S+)`).FindStringSubmatch(server.greeting)[1]
+	if server.connect("").PingContext(t.Context()) == nil {
+		t.Error("root needs no password")
+	}
+	server.query(generated, "CREATE USER ann IDENTIFIED BY 'a-secret-of-anns'; SELECT 1")
+	server.stop()
+	must(t, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+		if content, _ := os.ReadFile(path); strings.Contains(string(content), generated) || strings.Contains(string(content), "a-secret-of-anns") {
+			t.Errorf("%s holds a password", path)
+		}
+		return err
+	}))
+
+	server = startServer(t, "", "--data", dir)
+	if server.query(generated, "SELECT 1"); strings.Contains(server.greeting, "password") {
+		t.Errorf("the second start says:\n%s", server.greeting)
+	}
+	server.stop()
+	startServer(t, "chosen", "--data", dir).query("chosen", "SELECT 1")
+	startServer(t, "", "--memory").query("", "SELECT 1")
+}
+
+func TestShutdownEndsWaitsAndRollsBack(t *testing.T) {
+	dir := t.TempDir()
+	server := startServer(t, "pw", "--data", dir)
+	server.query("pw", "CREATE TABLE t (id INT PRIMARY KEY); BEGIN; INSERT INTO t VALUES (1); SELECT 1")
+	waiter, ended := server.connect("pw"), make(chan error)
+	go func() {
+		_, err := waiter.ExecContext(t.Context(), "INSERT INTO t VALUES (2), (1)")
+		ended <- err
+	}()
+	for server.query("pw", "SELECT COUNT(*) FROM information_schema.processlist WHERE state LIKE 'Waiting%'") != "1" {
+		time.Sleep(time.Millisecond)
+	}
+	if server.stop(); <-ended == nil {
+		t.Error("the waiting insert succeeded")
+	}
+	if got := startServer(t, "pw", "--data", dir).query("pw", "SELECT COUNT(*) FROM t"); got != "0" {
+		t.Errorf("%s rows were committed", got)
+	}
+}
+
+func writeFile(t *testing.T, dir, name, content string) string {
+	t.Helper()
+	path := filepath.Join(dir, name)
+	must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	must(t, os.WriteFile(path, []byte(content), 0o600))
+	return path
+}
+
+func TestOptionFileAndFlags(t *testing.T) {
+	dir := t.TempDir()
+	writeFile(t, dir, "conf.d/50-server.cnf", "[server]\ninnodb_lock_wait_timeout = '7' # seconds\nmax_allowed_packet=64M\nbind-address = ::\n")
+	file := writeFile(t, dir, "my.cnf", strings.ReplaceAll("\ufeff"+`# A comment
+[client]
+transaction-isolation = nonsense
+[ MySQLd ]
+  Transaction_Isolation =  read_committed
+skip-name-resolve
+skip-innodb-snapshot-isolation
+bind-address = 0.0.0.0
+collation-server = utf8mb4_unicode_ci
+!includedir conf.d/
+`, "\n", "\r\n"))
+	const settings = "SELECT CONCAT_WS(' ', @@transaction_isolation, @@innodb_snapshot_isolation, @@innodb_lock_wait_timeout, @@max_allowed_packet)"
+	server := startServer(t, "", "--memory", "--defaults-file", file)
+	if got := server.query("", settings); got != "READ-COMMITTED 0 7 67108864" {
+		t.Errorf("from the file: %s", got)
+	}
+	if !strings.Contains(server.greeting, `"skip-name-resolve, bind-address, collation-server"`) {
+		t.Errorf("the options that Isola lacks are not named once:\n%s", server.greeting)
+	}
+	server = startServer(t, "", "--memory", "--transaction_isolation=Serializable", "--innodb-snapshot-isolation", "--defaults-file", file)
+	if got := server.query("", settings); got != "SERIALIZABLE 1 7 67108864" {
+		t.Errorf("with flags: %s", got)
+	}
+}
+
+func TestRefusedStarts(t *testing.T) {
+	dir, busy := t.TempDir(), t.TempDir()
+	running, unused := startServer(t, "pw", "--data", busy), filepath.Join(dir, "unused")
+	file := func(content string) string { return "--defaults-file=" + writeFile(t, t.TempDir(), "my.cnf", content) }
+	for _, c := range []struct {
+		arg, says string
+		exit      int
+	}{
+		{"--listen=" + running.address, "address already in use", exitFailed},
+		{"--data=" + busy, "in use by another Isola", exitFailed},
+		{"--engine=oracle", `unknown engine "oracle"`, exitBadInput},
+		{"--transaction-isolation=snapshot", "use one of READ-UNCOMMITTED", exitBadInput},
+		{file("[mariadb]\n\ntransaction-isolation = SNAPSHOT"), `my.cnf:3: transaction_isolation cannot be "SNAPSHOT"`, exitBadInput},
+		{file("[mariadb]\nlock-wait-timeout = soon"), "my.cnf:2: lock_wait_timeout cannot be", exitBadInput},
+		{file("read-only"), "comes before any group", exitBadInput},
+		{file("!include my.cnf"), "more than 10 deep", exitBadInput},
+		{"--defaults-file=" + filepath.Join(dir, "missing.cnf"), "missing.cnf: no such file", exitBadInput},
+	} {
+		var out strings.Builder
+		exit := run(t.Context(), []string{"serve", "--listen=127.0.0.1:0", "--data=" + unused, c.arg}, nil, &out, &out)
+		if exit != c.exit || !strings.Contains(out.String(), c.says) {
+			t.Errorf("%s: exit %d, %s", c.arg, exit, out.String())
+		}
+	}
+	if _, err := os.Stat(unused); err == nil {
+		t.Error("a refused start made a data directory")
+	}
+	running.query("pw", "SELECT 1")
+}

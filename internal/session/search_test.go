@@ -1,0 +1,89 @@
+package session_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/isola/isola/internal/session"
+)
+
+var literals = map[string][]string{
+	"id": {"0", "7", "20", "33.5", "'12'", "59", "1e1", "99999999999999999999", "-1"},
+	"a":  {"NULL", "0", "1", "2", "3", "1.5", "'2'", "-1"},
+	"d":  {"NULL", "0", "0.50", "1.5", "-2.25", "1", "1.499"},
+	"s":  {"NULL", "''", "'a'", "'A '", "'ab'", "'áb'", "'abc'", "'b'", "'я'", `'a\t'`},
+	"w":  {"NULL", "'2024-01-01'", "'2024-01-02'", "'2024-01-01 12:00:00'", "20240103"},
+}
+
+var columns = []string{"id", "a", "d", "s", "w"}
+
+func pick(r *rand.Rand, options ...string) string { return options[r.IntN(len(options))] }
+
+func randomCondition(r *rand.Rand, depth int) string {
+	column := pick(r, columns...)
+	literal := func() string { return pick(r, literals[column]...) }
+	switch n := r.IntN(10); {
+	case depth > 0 && n < 5:
+		return "(" + randomCondition(r, depth-1) + pick(r, " AND ", " AND ", " OR ") + randomCondition(r, depth-1) + ")"
+	case n < 6:
+		return column + pick(r, " = ", " = ", " < ", " <= ", " > ", " >= ", " <> ", " <=> ") + literal()
+	case n < 7:
+		return column + pick(r, "", " NOT") + " BETWEEN " + literal() + " AND " + literal()
+	case n < 8:
+		list := literal()
+		for range r.IntN(12) {
+			list += ", " + literal()
+		}
+		return column + pick(r, "", " NOT") + " IN (" + list + ")"
+	case n < 9:
+		return column + pick(r, " IS NULL", " IS NOT NULL", " IN (SELECT "+column+" FROM plain WHERE id < 4)")
+	}
+	return "s LIKE " + pick(r, "'a%'", "'ab_'", "'a %'", "'Я%'", "'%b'", "'ab'")
+}
+
+// TestIndexesChangeNoResult holds searches of an indexed table, through cached plans, against a
+// table without any key on which the condition is only evaluated.
+func TestIndexesChangeNoResult(t *testing.T) {
+	r, c := rand.New(rand.NewPCG(1, 0)), connect(t, open(t, session.Options{}))
+	const definition = "id INT, a TINYINT, d DECIMAL(4, 2), s VARCHAR(5), w DATE"
+	c.run("SET sql_mode = ''", "CREATE TABLE plain ("+definition+")",
+		"CREATE TABLE keyed ("+definition+", PRIMARY KEY (id), KEY k0 (a, d DESC), KEY k1 (s), KEY k2 (s(1) DESC, a), KEY k3 (w DESC, s), UNIQUE k4 (d, id))")
+	for id := range 60 {
+		row := fmt.Sprintf("(%d, %s, %s, %s, %s)", id, pick(r, literals["a"]...), pick(r, literals["d"]...), pick(r, literals["s"]...), pick(r, literals["w"]...))
+		c.run("INSERT INTO plain VALUES "+row, "INSERT INTO keyed VALUES "+row)
+	}
+	for range 4000 {
+		condition, hint := randomCondition(r, 2), pick(r, "", " FORCE INDEX (k0)", " FORCE INDEX (k1)", " FORCE INDEX (k2)", " FORCE INDEX (k3)", " FORCE INDEX (k4)")
+		tail := " ORDER BY " + pick(r, "id", "id DESC", "a, d DESC, id", "a DESC, d, id DESC", "s, id", "d, id") + pick(r, "", " LIMIT 3", " LIMIT 2, 5")
+		search, evaluation := " WHERE "+condition+tail, " WHERE COALESCE("+condition+", 0)"+tail
+		if r.IntN(10) == 0 && !strings.Contains(tail, "2, 5") {
+			set := " SET " + pick(r, "a = (a + 1) % 4", "d = -d", "s = REVERSE(s)")
+			c.run("UPDATE keyed"+hint+set+search, "UPDATE plain"+set+evaluation)
+		}
+		c.expect("SELECT * FROM keyed"+hint+search+pick(r, "", " FOR UPDATE", " LOCK IN SHARE MODE"), c.try("SELECT * FROM plain"+evaluation))
+		if t.Failed() {
+			return
+		}
+	}
+}
+
+func TestLargeSorts(t *testing.T) {
+	r, c := rand.New(rand.NewPCG(2, 0)), connect(t, open(t, session.Options{}))
+	var numbers []int
+	var rows []string
+	for range 6000 {
+		numbers = append(numbers, r.IntN(3000))
+		rows = append(rows, fmt.Sprintf("(%d)", numbers[len(numbers)-1]))
+	}
+	c.run("CREATE TABLE t (n INT)", "INSERT INTO t VALUES "+strings.Join(rows, ","))
+	list := func(ns []int) string { return strings.ReplaceAll(strings.Trim(fmt.Sprint(ns), "[]"), " ", ", ") }
+	slices.Sort(numbers)
+	c.expect("SELECT n FROM t ORDER BY n LIMIT 100, 50", list(numbers[100:150]))
+	numbers = slices.Compact(numbers)
+	slices.Reverse(numbers)
+	c.expect("SELECT DISTINCT n FROM t ORDER BY n DESC", list(numbers))
+	c.expect("SELECT DISTINCT n FROM t ORDER BY n DESC LIMIT 20", list(numbers[:20]))
+}
