@@ -111,13 +111,16 @@ func applyOption(d dialect.Dialect, values *dialect.Values, o optionfile.Option)
 	return nil
 }
 
+// matchChoice finds a name in any case, with hyphens, underscores or spaces, or returns -1.
+func matchChoice(choices []string, text string) int {
+	spelled := strings.NewReplacer("_", "-", " ", "-").Replace
+	return slices.IndexFunc(choices, func(choice string) bool { return strings.EqualFold(spelled(choice), spelled(text)) })
+}
+
 // optionValue reads a value as options spell it: more freely than SET does, and with sizes such as 16M.
 func optionValue(v *dialect.Variable, text string) value.Value {
-	spelled := strings.NewReplacer("_", "-", " ", "-").Replace
-	for _, choice := range v.Choices {
-		if strings.EqualFold(spelled(choice), spelled(text)) {
-			return value.String(choice)
-		}
+	if i := matchChoice(v.Choices, text); i >= 0 {
+		return value.String(v.Choices[i])
 	}
 	if on, err := strconv.ParseBool(strings.ToLower(text)); err == nil && v.Switch {
 		return value.Bool(on)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/btree"
 
+	"github.com/isola/isola/internal/mvcc"
 	"github.com/isola/isola/internal/value"
 )
 
@@ -56,6 +57,18 @@ func (c *Catalog) Tables(database string) []*Table { return withPrefix(c.tables,
 
 // Children lists the tables with a foreign key to the named one, which need not exist.
 func (c *Catalog) Children(parent Name) []*Table { return withPrefix(c.children, parent.key()) }
+
+// IndexByID searches all tables for an index, and returns nils if none has it.
+func (c *Catalog) IndexByID(id mvcc.ID) (*Table, *Index) {
+	for _, t := range c.tables.Values() {
+		for _, ix := range t.Indexes {
+			if ix.ID == id {
+				return t, ix
+			}
+		}
+	}
+	return nil, nil
+}
 
 // Account returns an account, or nil.
 func (c *Catalog) Account(id AccountID) *Account {

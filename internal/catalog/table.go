@@ -151,6 +151,14 @@ func (t *Table) Index(name string) *Index {
 // Hidden reports whether the index is the clustered index of a table that has no key to serve as one.
 func (ix *Index) Hidden() bool { return len(ix.Parts) == 0 }
 
+// KeyParts returns the parts that an index's entries are ordered by: its own and then the row's key.
+func (t *Table) KeyParts(ix *Index) []Part {
+	if ix.Clustered() {
+		return ix.Parts
+	}
+	return slices.Concat(ix.Parts, t.Indexes[0].Parts)
+}
+
 // IndexOn returns the first index that starts with the whole of the named columns, or nil.
 func (t *Table) IndexOn(columns []string) *Index {
 	for _, ix := range t.Indexes {

@@ -9,6 +9,7 @@ package isolation
 import (
 	"encoding/binary"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/isola/isola/internal/lock"
@@ -31,6 +32,9 @@ var LevelNames = []string{"READ-UNCOMMITTED", "READ-COMMITTED", "REPEATABLE-READ
 
 func (l Level) String() string { return LevelNames[l] }
 
+// SQL spells the level as statements do.
+func (l Level) SQL() string { return strings.ReplaceAll(l.String(), "-", " ") }
+
 // Rules are one engine's concurrency control over one database.
 type Rules interface {
 	// Begin starts a transaction. A lone one is a single statement in autocommit.
@@ -39,6 +43,8 @@ type Rules interface {
 	Restore(c *Client, prepared []byte) (Txn, error)
 	// ObjectLocks gives the meaning of the modes of a LockSet.
 	ObjectLocks() *lock.Family
+	// DescribeMode names the way in which a lock is held, in the engine's terms.
+	DescribeMode(lock.Lock) string
 }
 
 // A Txn is a transaction under some rules. Any method that takes a lock may wait, and fail as a wait can.

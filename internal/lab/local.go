@@ -4,10 +4,13 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"time"
 
+	"github.com/isola/isola/internal/dialect"
+	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/session"
 	"github.com/isola/isola/internal/sql/expr"
 	"github.com/isola/isola/internal/sqlerr"
@@ -20,18 +23,20 @@ import (
 // have ended then go on in the order in which they ended. Time is virtual: it passes only for
 // \wait and SLEEP, and only then is anything purged.
 type Local struct {
-	instance *session.Instance
-	database string
-	actors   []*actor // in order of first appearance
-	now      time.Duration
-	yield    chan struct{}
-	finished []Outcome // in this turn
+	instance  *session.Instance
+	database  string
+	actors    []*actor // in order of first appearance
+	now       time.Duration
+	yield     chan struct{}
+	finished  []Outcome // in this turn
+	cancelled <-chan struct{}
 }
 
 // An actor is one named session.
 type actor struct {
 	name    string
 	session *session.Session // nil while it is disconnected
+	killed  bool             // its session has ended, and it has yet to be told
 
 	outcome  Outcome
 	wait     *session.Wait // nil unless its statement is suspended
@@ -39,19 +44,35 @@ type actor struct {
 	resume   chan bool // receives whether the wait timed out
 }
 
-// scratchName is what outcomes call a scenario's database.
-const scratchName = "db"
+// A LocalVenue is Isola, in memory unless its options name a data directory.
+type LocalVenue struct{ Options session.Options }
 
-// NewLocal opens a stage. In memory it has a fresh database; in a data directory, the engine's first.
-func NewLocal(o session.Options) (*Local, error) {
-	o.ManualPurge = true
+// Engine implements Venue.
+func (v LocalVenue) Engine() string { return v.Options.Engine.Name }
+
+// Open implements Venue.
+func (v LocalVenue) Open(_ context.Context, level *isolation.Level) (Stage, error) {
+	return v.OpenLocal(level)
+}
+
+// OpenLocal opens a stage. In memory it has a fresh database; in a data directory, the engine's first.
+func (v LocalVenue) OpenLocal(level *isolation.Level) (*Local, error) {
+	o := v.Options
+	if o.ManualPurge = true; level != nil {
+		variable, err := o.Engine.Dialect.Variable("transaction_isolation")
+		if err != nil {
+			return nil, err
+		}
+		o.Globals = dialect.Defaults(o.Engine.Dialect)
+		o.Globals.Set(variable, value.String(level.String()))
+	}
 	instance, err := session.Open(o)
 	if err != nil {
 		return nil, err
 	}
 	l := &Local{instance: instance, database: o.Engine.Database, yield: make(chan struct{})}
 	if o.Dir == "" {
-		l.database = scratchName
+		l.database = ScratchName
 	}
 	if err := instance.CreateDatabase(l.database); err != nil {
 		return nil, errors.Join(err, instance.Close())
@@ -81,39 +102,43 @@ func (l *Local) actor(name string) *actor {
 // Play implements Stage.
 func (l *Local) Play(ctx context.Context, step Step) (Turn, error) {
 	a := l.actor(step.Session)
-	command, args, err := step.command(a.wait != nil)
+	command, args, err := step.Command(a.wait != nil)
 	if err != nil {
 		return Turn{}, err
 	}
-	l.finished = nil
+	l.finished, l.cancelled = nil, ctx.Done()
 	own := Outcome{Session: a.name, Statement: step.Statement}
 	switch command {
-	case waitCommand:
+	case Wait:
 		l.passTime(a)
-	case disconnectCommand, connectCommand:
-		if l.disconnect(a); command == connectCommand {
+	case Disconnect, Connect:
+		if l.disconnect(a); command == Connect {
 			own.Err = l.connect(a, args)
 		}
 	default:
-		if own.Err = l.connect(a, nil); own.Err == nil {
-			l.start(ctx, a, own)
+		if a.killed {
+			own.Err, a.killed = ConnectionLost(), false
+		} else if own.Err = l.connect(a, nil); own.Err == nil {
+			l.start(a, own)
 		}
 	}
 	l.settle()
-	turn := Turn{Own: own}
-	for _, o := range l.finished {
-		if o.Session != a.name {
-			turn.Resumed = append(turn.Resumed, o)
-		} else if command != disconnectCommand {
-			turn.Own = o
-		}
+	if own.Waiting = a.wait != nil; own.Waiting {
+		own.WaitsFor = l.describeWait(a.wait.Request)
 	}
-	turn.Own.Waiting = a.wait != nil
-	return turn, nil
+	return NewTurn(own, l.finished, command), nil
+}
+
+func (l *Local) failure(err error) *Failure {
+	if errors.Is(err, sqlerr.SessionKilled) {
+		return ConnectionLost()
+	}
+	report := l.instance.Engine.Dialect.Describe(err)
+	return &Failure{fmt.Sprintf("%d (%s)", report.Code, report.State), report.Message}
 }
 
 // connect logs in with a user and a password, or else as the owner of the data.
-func (l *Local) connect(a *actor, credentials []string) *sqlerr.Report {
+func (l *Local) connect(a *actor, credentials []string) *Failure {
 	if a.session != nil {
 		return nil
 	}
@@ -129,7 +154,7 @@ func (l *Local) connect(a *actor, credentials []string) *sqlerr.Report {
 	}
 	var err error
 	if a.session, err = l.instance.Connect(login); err != nil {
-		return engine.Dialect.Describe(err)
+		return l.failure(err)
 	}
 	return nil
 }
@@ -139,28 +164,38 @@ func (l *Local) disconnect(a *actor) {
 		a.session.Kill()
 		l.settle()
 	}
+	a.killed = false
 }
 
-func (l *Local) start(ctx context.Context, a *actor, o Outcome) {
+func (l *Local) start(a *actor, o Outcome) {
 	a.outcome = o
 	s := a.session
 	go func() {
-		stop := context.AfterFunc(ctx, func() { s.Interrupt(sqlerr.Interrupted) })
 		result, _, err := s.Query(o.Statement, false, collector{&a.outcome})
-		if stop(); err != nil {
-			a.outcome.Err, a.outcome.Columns, a.outcome.Rows = l.instance.Engine.Dialect.Describe(err), nil, nil
+		if err != nil {
+			a.outcome.Err, a.outcome.Columns, a.outcome.Rows = l.failure(err), nil, nil
 		}
 		a.outcome.Affected = result.Affected
 		l.finished = append(l.finished, a.outcome)
 		l.yield <- struct{}{}
 	}()
-	<-l.yield
+	l.await(a)
+}
+
+// await lets a session run until it hands control back, interrupting it if the step is cancelled.
+func (l *Local) await(a *actor) {
+	select {
+	case <-l.yield:
+	case <-l.cancelled:
+		a.session.Interrupt(sqlerr.Interrupted)
+		<-l.yield
+	}
 }
 
 func (l *Local) wake(a *actor, timedOut bool) {
 	a.wait = nil
 	a.resume <- timedOut
-	<-l.yield
+	l.await(a)
 }
 
 // settle runs whatever can run, until nothing can.
@@ -172,8 +207,9 @@ func (l *Local) settle() {
 		case next != nil:
 			l.wake(next, false)
 		case ended >= 0:
-			l.actors[ended].session.Close()
-			l.actors[ended].session = nil
+			a := l.actors[ended]
+			a.session.Close()
+			a.session, a.killed = nil, a.outcome.Err == nil || *a.outcome.Err != *ConnectionLost()
 		case sleeping >= 0:
 			l.tick()
 		default:

@@ -6,8 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/isola/isola/internal/sqlerr"
 )
 
 // An Outcome is where one session's statement stands.
@@ -17,12 +15,23 @@ type Outcome struct {
 	Waiting  bool
 	WaitsFor string
 
-	Err *sqlerr.Report
+	Err *Failure
 	// Columns is nil unless it returned a result.
 	Columns  []string
 	Rows     [][]string
 	Affected uint64
+	// RolledBack is set for a COMMIT that could only roll back.
+	RolledBack bool
 }
+
+// A Failure is an error as a server reports it.
+type Failure struct{ Code, Message string }
+
+// ConnectionLost is the failure of a statement whose session has been killed.
+func ConnectionLost() *Failure { return &Failure{"without a code", "the connection was closed"} }
+
+// ReturnsRows reports whether a statement is of a kind whose outcome is rows.
+func ReturnsRows(statement string) bool { return returnsRows.MatchString(statement) }
 
 const (
 	waits   = "waits"
@@ -32,8 +41,8 @@ const (
 var (
 	outcomePattern = regexp.MustCompile(`^(ok|waits|no rows|rolled back|affected \d+|rows \(.*|error [^:]*:.*|error \d.*|\S+ resumes: .*)$`)
 	errorMessage   = regexp.MustCompile(`^((?:\S+ resumes: )?error [^:]*):.*`)
-	returnsRows    = regexp.MustCompile(`(?i)^[(\s]*(SELECT|SHOW|WITH|VALUES|XA\s+RECOVER|EXPLAIN|DESC|DESCRIBE)\b`)
-	changesRows    = regexp.MustCompile(`(?i)^(INSERT|UPDATE|DELETE|REPLACE)\b`)
+	returnsRows    = regexp.MustCompile(`(?is)^(/\*.*?\*/|[(\s])*(SELECT|SHOW|WITH|VALUES|TABLE|PRAGMA|XA\s+RECOVER|EXPLAIN|DESC|DESCRIBE)\b|\bRETURNING\b`)
+	changesRows    = regexp.MustCompile(`(?is)^(/\*.*?\*/|\s)*(INSERT|UPDATE|DELETE|REPLACE)\b`)
 	ordersRows     = regexp.MustCompile(`(?i)\bORDER\s+BY\b`)
 )
 
@@ -43,17 +52,16 @@ func (o Outcome) String() string {
 	case o.Waiting:
 		return waits
 	case o.Err != nil:
-		return fmt.Sprintf("error %d (%s): %s", o.Err.Code, o.Err.State, strings.Join(strings.Fields(o.Err.Message), " "))
+		return "error " + o.Err.Code + ": " + strings.Join(strings.Fields(o.Err.Message), " ")
+	case o.RolledBack:
+		return "rolled back"
 	case len(o.Rows) > 0:
-		rows := make([]string, len(o.Rows))
-		for i, row := range o.Rows {
-			rows[i] = "(" + strings.NewReplacer("\n", `\n`, "\r", `\r`).Replace(strings.Join(row, ", ")) + ")"
-		}
+		rows := formatRows(o.Rows)
 		if !ordersRows.MatchString(o.Statement) {
 			slices.Sort(rows)
 		}
 		return "rows " + strings.Join(rows, " ")
-	case o.Columns != nil || returnsRows.MatchString(o.Statement):
+	case ReturnsRows(o.Statement):
 		return "no rows"
 	case changesRows.MatchString(o.Statement):
 		return fmt.Sprint("affected ", o.Affected)
@@ -61,11 +69,36 @@ func (o Outcome) String() string {
 	return "ok"
 }
 
+var lineBreaks = strings.NewReplacer("\n", `\n`, "\r", `\r`)
+
+func formatRows(rows [][]string) []string {
+	formatted := make([]string, len(rows))
+	for i, row := range rows {
+		formatted[i] = "(" + lineBreaks.Replace(strings.Join(row, ", ")) + ")"
+	}
+	return formatted
+}
+
 // A Turn is what one step led to.
 type Turn struct {
-	Own Outcome
+	Typed string // the step's statement or command
+	Own   Outcome
 	// Resumed holds the other sessions' statements that it let finish.
 	Resumed []Outcome
+}
+
+// NewTurn makes the turn of a step from the statements that finished during it. own stands for the
+// step, unless its session's statement is among those.
+func NewTurn(own Outcome, finished []Outcome, command string) Turn {
+	turn := Turn{Typed: own.Statement, Own: own}
+	for _, o := range finished {
+		if o.Session != own.Session {
+			turn.Resumed = append(turn.Resumed, o)
+		} else if command != Disconnect {
+			turn.Own = o
+		}
+	}
+	return turn
 }
 
 // Record returns the turn as a scenario records it.

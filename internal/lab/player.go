@@ -4,7 +4,17 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/termtable"
 )
+
+// A Venue is where scenarios are played: Isola, or a real server.
+type Venue interface {
+	Engine() string
+	// Open returns a fresh database whose sessions start at a level, or with nil at the default.
+	Open(context.Context, *isolation.Level) (Stage, error)
+}
 
 // A Stage is a database on which steps are played. Each session connects at its first step.
 type Stage interface {
@@ -14,57 +24,76 @@ type Stage interface {
 	Close() error
 }
 
+// ScratchName is what outcomes call a stage's database.
+const ScratchName = "db"
+
 // The steps that are not SQL.
 const (
-	waitCommand       = `\wait`
-	connectCommand    = `\connect`
-	disconnectCommand = `\disconnect`
+	Wait       = `\wait`
+	Connect    = `\connect`
+	Disconnect = `\disconnect`
 )
 
-// command splits a step that is not SQL into its name and arguments, and checks it against the
-// session's state. For SQL the name is empty.
-func (s Step) command(waiting bool) (name string, args []string, err error) {
+// A StepError is a step that makes no sense, or none where it stands.
+type StepError struct{ Reason string }
+
+func (e *StepError) Error() string { return e.Reason }
+
+// Command splits a step that is not SQL into its name and arguments, and checks the step against
+// its session's state. For SQL the name is empty.
+func (s Step) Command(waiting bool) (name string, args []string, err error) {
 	if strings.HasPrefix(s.Statement, `\`) {
 		words := strings.Fields(s.Statement)
 		name, args = words[0], words[1:]
 	}
 	switch {
-	case name == connectCommand && len(args) > 2, name != connectCommand && len(args) > 0,
-		name != "" && name != connectCommand && name != waitCommand && name != disconnectCommand:
-		err = fmt.Errorf(`%s is not one of \wait, \disconnect and \connect USER PASSWORD`, s.Statement)
-	case name == waitCommand && !waiting:
-		err = fmt.Errorf("%s has no waiting statement", s.Session)
-	case waiting && name != waitCommand && name != disconnectCommand:
-		err = fmt.Errorf(`%s is still waiting; let another session go on first, or write "%s: \wait"`, s.Session, s.Session)
+	case name != "" && name != Connect && (len(args) > 0 || name != Wait && name != Disconnect):
+		err = &StepError{s.Statement + ` is not one of \wait, \disconnect and \connect USER PASSWORD`}
+	case name == Wait && !waiting:
+		err = &StepError{s.Session + " has no waiting statement"}
+	case waiting && name != Wait && name != Disconnect:
+		err = &StepError{fmt.Sprintf(`%s is still waiting; let another session go on first, or write "%[1]s: \wait"`, s.Session)}
 	}
 	return name, args, err
 }
 
-// A Difference is a step whose turn was not the recorded one.
-type Difference struct {
-	Step Step
-	Got  []string
+// PlayAt plays the scenario on a fresh database, and returns the turns as far as it got.
+func (s *Scenario) PlayAt(ctx context.Context, venue Venue, level *isolation.Level) (turns []Turn, err error) {
+	err = onStage(ctx, venue, level, func(stage Stage) error {
+		for _, step := range s.Steps {
+			turn, err := stage.Play(ctx, step)
+			if err == nil {
+				err = ctx.Err()
+			}
+			if err != nil {
+				return fmt.Errorf("%s:%d: %w", s.Path, step.Line, err)
+			}
+			turns = append(turns, turn)
+		}
+		return nil
+	})
+	return turns, err
 }
 
-func (d *Difference) Error() string {
-	want := strings.Join(d.Step.Recorded, "; ")
-	if want == "" {
-		want = "(no outcome is recorded)"
+// Compare describes the first turn that is not the recorded one, or returns "".
+func (s *Scenario) Compare(turns []Turn) string {
+	for i, turn := range turns {
+		if step := s.Steps[i]; !turn.Matches(step.Recorded) {
+			want := strings.Join(step.Recorded, "; ")
+			if want == "" {
+				want = "nothing: no outcome is recorded"
+			}
+			return termtable.Escape(fmt.Sprintf("%s:%d: %s: %s", s.Path, step.Line, step.Session, step.Statement)) +
+				"\n    want " + termtable.Escape(want) + "\n    got  " + termtable.Escape(strings.Join(turn.Record(), "; "))
+		}
 	}
-	return fmt.Sprintf("%d: %s: %s\n    want %s\n    got  %s", d.Step.Line, d.Step.Session, d.Step.Statement, want, strings.Join(d.Got, "; "))
+	return ""
 }
 
-// Play plays the scenario's steps and returns their turns, as far as it got. With check, it stops
-// at the first *Difference. Its errors start with a line number.
-func (s *Scenario) Play(ctx context.Context, stage Stage, check bool) (turns []Turn, err error) {
-	for _, step := range s.Steps {
-		turn, err := stage.Play(ctx, step)
-		if err != nil {
-			return turns, fmt.Errorf("%d: %w", step.Line, err)
-		}
-		if turns = append(turns, turn); check && !turn.Matches(step.Recorded) {
-			return turns, &Difference{step, turn.Record()}
-		}
+// Record writes the turns into the scenario's file as its outcomes.
+func (s *Scenario) Record(turns []Turn) error {
+	for i, turn := range turns {
+		s.Steps[i].Recorded = turn.Record()
 	}
-	return turns, nil
+	return s.Write(s.Path)
 }

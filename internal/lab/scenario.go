@@ -10,8 +10,11 @@
 package lab
 
 import (
+	"cmp"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -20,9 +23,11 @@ import (
 
 // A Scenario is the content of a .txn file.
 type Scenario struct {
+	Path  string
 	Steps []Step
 	// trailer is the comments after the last step.
 	trailer []string
+	lineEnd string // to write, unless empty
 }
 
 // A Step is one statement of one session, or one of the commands \wait, \connect and \disconnect.
@@ -36,7 +41,7 @@ type Step struct {
 	source []string
 }
 
-var stepPattern = regexp.MustCompile(`^([\pL\pN_]+)\s*:\s*([^=].*)?$`)
+var stepPattern = regexp.MustCompile(`^([\pL\pN_]+)\s*:(?:\s+|$|([^=:\s]))(.*)$`)
 
 // ParseStep reads "NAME: statement".
 func ParseStep(line string) (step Step, ok bool) {
@@ -44,7 +49,7 @@ func ParseStep(line string) (step Step, ok bool) {
 	if m == nil {
 		return step, false
 	}
-	return Step{Session: m[1], Statement: m[2]}, true
+	return Step{Session: m[1], Statement: m[2] + m[3]}, true
 }
 
 // Read reads a scenario file.
@@ -57,21 +62,56 @@ func Read(path string) (*Scenario, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s:%w", path, err)
 	}
+	s.Path = path
 	return s, nil
+}
+
+// ReadAll reads the named files, and the .txn files under the named directories.
+func ReadAll(paths []string) (all []*Scenario, err error) {
+	for _, root := range paths {
+		before := len(all)
+		// The separator makes a link to a directory count as one.
+		if info, err := os.Stat(root); err == nil && info.IsDir() {
+			root = filepath.Clean(root) + string(filepath.Separator)
+		}
+		err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() || path != root && !strings.EqualFold(filepath.Ext(path), ".txn") {
+				return err
+			}
+			s, err := Read(path)
+			all = append(all, s)
+			return err
+		})
+		if err == nil && len(all) == before {
+			err = fmt.Errorf("%s has no .txn file", root)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+// trimStatement drops the spaces around a statement and its final semicolon.
+func trimStatement(text string) string {
+	return strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(text), ";"))
 }
 
 // Parse reads the text of a scenario. Its errors start with a line number.
 func Parse(text string) (*Scenario, error) {
 	s, number := &Scenario{}, 0
-	for raw := range strings.Lines(text) {
+	if strings.Contains(text, "\r\n") {
+		s.lineEnd = "\r\n"
+	}
+	for raw := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
 		number++
-		if err := s.addLine(strings.TrimRight(raw, "\r\n"), number); err != nil {
+		if err := s.addLine(strings.TrimSuffix(raw, "\n"), number); err != nil {
 			return nil, fmt.Errorf("%d: %w", number, err)
 		}
 	}
 	for i := range s.Steps {
 		step := &s.Steps[i]
-		if step.Statement = strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(step.Statement), ";")); step.Statement == "" {
+		if step.Statement = trimStatement(step.Statement); step.Statement == "" {
 			return nil, fmt.Errorf("%d: %s has no statement", step.Line, step.Session)
 		}
 	}
@@ -120,7 +160,7 @@ func (s *Scenario) String() string {
 	for _, comment := range s.trailer {
 		text.WriteString(comment + "\n")
 	}
-	return text.String()
+	return strings.ReplaceAll(text.String(), "\n", cmp.Or(s.lineEnd, "\n"))
 }
 
 // Write saves the scenario.

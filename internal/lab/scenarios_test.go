@@ -25,24 +25,11 @@ func TestRecordedScenarios(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				if _, err := scenario.Play(t.Context(), newStage(t, session.Options{Engine: e}), true); err != nil {
-					t.Errorf("%s:%v", path, err)
+				turns, err := scenario.PlayAt(t.Context(), lab.LocalVenue{Options: session.Options{Engine: e}}, nil)
+				if difference := scenario.Compare(turns); difference != "" || err != nil {
+					t.Error(difference, err)
 				}
 			})
 		}
 	}
-}
-
-func newStage(t *testing.T, o session.Options) *lab.Local {
-	t.Helper()
-	stage, err := lab.NewLocal(o)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		if err := stage.Close(); err != nil {
-			t.Error(err)
-		}
-	})
-	return stage
 }

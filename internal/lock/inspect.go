@@ -1,5 +1,10 @@
 package lock
 
+import (
+	"cmp"
+	"slices"
+)
+
 // A Lock describes a granted or waiting request at one moment.
 type Lock struct {
 	Resource
@@ -21,6 +26,32 @@ func (t *Table) Holders(resource Resource) (locks []Lock) {
 			locks = append(locks, r.describe())
 		}
 	}
+	return locks
+}
+
+// Blockers returns the locks that a request is waiting for, in queue order.
+func (t *Table) Blockers(r *Request) (locks []Lock) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	r.blockers(t.queues[r.Resource], func(other *Request) bool {
+		locks = append(locks, other.describe())
+		return true
+	})
+	return locks
+}
+
+// All returns every lock, by client, then with objects before records, then by key.
+func (t *Table) All() (locks []Lock) {
+	t.mu.Lock()
+	for _, first := range t.queues {
+		for r := first; r != nil; r = r.next {
+			locks = append(locks, r.describe())
+		}
+	}
+	t.mu.Unlock()
+	slices.SortStableFunc(locks, func(a, b Lock) int {
+		return cmp.Or(cmp.Compare(a.Client, b.Client), cmp.Compare(int64(a.Space), int64(b.Space)), cmp.Compare(a.Key, b.Key))
+	})
 	return locks
 }
 

@@ -27,6 +27,28 @@ func (ix *Index) Get(key string, view View) (value string, found bool, err error
 	return "", false, nil
 }
 
+// Versions returns the values that a key has in any view, from the newest.
+func (ix *Index) Versions(key string) (values []string) {
+	s, err := ix.share(key, false)
+	if err != nil {
+		return nil
+	}
+	defer ix.latch.RUnlock()
+	i := s.search(key)
+	if i == len(s.slots) || s.entry(i).key != key {
+		return nil
+	}
+	for v := ix.chains[s.slots[i].chain]; v != nil; v = v.older {
+		if !v.deleted {
+			values = append(values, v.value)
+		}
+	}
+	if e := s.entry(i); e.exists {
+		values = append(values, e.value)
+	}
+	return values
+}
+
 // Read appends the next few entries of r in a view to batch, at most to its capacity, and returns
 // the part of r that is left. It may append none; the scan is over when the rest is empty.
 func (ix *Index) Read(batch []Entry, r Range, reverse bool, view View) (_ []Entry, rest Range, err error) {

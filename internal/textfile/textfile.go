@@ -2,6 +2,7 @@
 package textfile
 
 import (
+	"bufio"
 	"io"
 	"os"
 
@@ -9,9 +10,14 @@ import (
 	"golang.org/x/text/transform"
 )
 
+// Lines returns a reader of the text in r.
+func Lines(r io.Reader) *bufio.Reader {
+	return bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+}
+
 // Decode reads all of r.
 func Decode(r io.Reader) (string, error) {
-	text, err := io.ReadAll(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	text, err := io.ReadAll(Lines(r))
 	return string(text), err
 }
 

@@ -44,6 +44,31 @@ var recordLocks = &lock.Family{
 	FirstBlockerOnly: true,
 }
 
+var (
+	recordModeNames = map[lock.Mode]string{record: "record", gap: "gap", nextKey: "next-key", insertion: "insert intention"}
+	objectModeNames = map[lock.Mode]string{
+		isolation.UseToRead: "metadata read", isolation.UseToWrite: "metadata write",
+		isolation.BarWriters: "LOCK TABLES READ", isolation.BarOthers: "LOCK TABLES WRITE", isolation.Exclusive: "exclusive metadata",
+	}
+)
+
+func (*rules) DescribeMode(l lock.Lock) string {
+	switch {
+	case l.Space == isolation.SpaceName:
+		return "named"
+	case l.Space == isolation.SpaceTable || l.Space == isolation.SpaceDatabase:
+		return objectModeNames[l.Mode]
+	case l.Key == counterKey:
+		return "AUTO-INC"
+	case l.Key == mvcc.End:
+		l.Mode &^= record
+	}
+	if l.Mode&exclusive == 0 {
+		return "S " + recordModeNames[l.Mode]
+	}
+	return "X " + recordModeNames[l.Mode&^exclusive]
+}
+
 type modeSet uint8
 
 const (

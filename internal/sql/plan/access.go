@@ -59,14 +59,6 @@ type path struct {
 	instead *path
 }
 
-// keyParts returns the parts that an index's entries are ordered by: its own and then the row's key.
-func keyParts(t *catalog.Table, ix *catalog.Index) []catalog.Part {
-	if ix.Clustered() {
-		return ix.Parts
-	}
-	return slices.Concat(ix.Parts, t.Indexes[0].Parts)
-}
-
 // allows reports whether the hints let an index be searched or, with forOrder, be read for its order.
 func (s *source) allows(ix *catalog.Index, forOrder bool) (allowed, forced bool) {
 	listed, restricted := false, false
@@ -123,7 +115,7 @@ func (s *source) choosePath(limit *restriction, available sourceSet, wanted *ord
 func (p *path) search(s *source, limit *restriction, available sourceSet, forced bool) {
 	parts := p.index.Parts
 	if !p.index.Unique {
-		parts = keyParts(s.table, p.index)
+		parts = s.table.KeyParts(p.index)
 	}
 	method, searches, unique := KeyEqual, 1.0, p.index.Unique
 	for _, part := range parts {
@@ -163,7 +155,7 @@ func (s *source) gives(ix *catalog.Index, wanted *order, limit *restriction, ava
 		r := limit.on(c, available)
 		return r != nil && r.shape == point
 	}
-	parts, decided := keyParts(s.table, ix), false
+	parts, decided := s.table.KeyParts(ix), false
 	for i, c := range wanted.columns {
 		if c.source != s {
 			return false, false
@@ -188,7 +180,7 @@ func (s *source) gives(ix *catalog.Index, wanted *order, limit *restriction, ava
 
 // covers reports whether an index's entries hold those of the columns that are the source's and used.
 func (s *source) covers(ix *catalog.Index, columns []*column) bool {
-	parts := keyParts(s.table, ix)
+	parts := s.table.KeyParts(ix)
 	return !slices.ContainsFunc(columns, func(c *column) bool {
 		return c.source == s && c.used && !slices.ContainsFunc(parts, func(p catalog.Part) bool { return p.Column == c.position && p.Prefix == 0 })
 	})
@@ -226,7 +218,7 @@ func (b *block) newScan(s *source, p path, conditions []term) *exec.TableScan {
 		_, conditions = partition(conditions, func(t term) bool { return t.settled == s.columns[p.index.Parts[0].Column] })
 	}
 	scan := &exec.TableScan{Request: s.request, State: b.State, Table: s.table, Index: p.index, Filter: allOf(conditions), Slots: s.slots, Row: &s.row}
-	for i, part := range keyParts(s.table, p.index)[:len(p.limits)] {
+	for i, part := range s.table.KeyParts(p.index)[:len(p.limits)] {
 		scan.Bounds = append(scan.Bounds, p.limits[i].bounds(exec.KeyPart{Table: s.table, Part: part}))
 	}
 	for _, c := range s.columns {

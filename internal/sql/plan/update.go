@@ -95,7 +95,7 @@ func (t *target) search(s *ast.Search, u *exec.Updater) (rows exec.Source, err e
 		}
 	}
 	// A scan could meet again a row whose key has changed, and a subquery must not see the changes.
-	rekeys := slices.ContainsFunc(keyParts(src.table, src.index), func(p catalog.Part) bool {
+	rekeys := slices.ContainsFunc(src.table.KeyParts(src.index), func(p catalog.Part) bool {
 		return slices.ContainsFunc(slices.Concat(u.Set, u.OnUpdate), func(a exec.Assignment) bool { return a.Column == p.Column })
 	})
 	if rekeys || sortKeys != nil || t.readElsewhere() {

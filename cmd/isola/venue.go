@@ -1,0 +1,63 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/isola/isola/internal/engine"
+	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/lab"
+	"github.com/isola/isola/internal/lab/remote"
+)
+
+// venueFlags say where, and at which level, the lab's commands play.
+type venueFlags struct{ engine, level, on string }
+
+func (f *venueFlags) addEngine(flags *pflag.FlagSet) {
+	flags.StringVar(&f.engine, "engine", "", "whose SQL and concurrency rules to follow (default "+engine.MariaDB.Name+")")
+}
+
+func (f *venueFlags) addLevel(flags *pflag.FlagSet) {
+	flags.StringVar(&f.level, "level", "", "the isolation level that sessions start with: "+strings.Join(isolation.LevelNames, ", "))
+}
+
+func (f *venueFlags) addOn(flags *pflag.FlagSet) {
+	flags.StringVar(&f.on, "on", "", "the `URL` of a real server to use instead: mariadb://USER[:PASSWORD]@HOST[:PORT], postgres://… or sqlite:")
+}
+
+// venue returns the real server, or else Isola in memory.
+func (f *venueFlags) venue() (lab.Venue, error) {
+	if f.on == "" {
+		return f.local()
+	}
+	server, err := remote.NewVenue(f.on)
+	if err == nil && f.engine != "" && !strings.EqualFold(f.engine, server.Engine()) {
+		err = fmt.Errorf("--engine is %s, but --on names a %s server", f.engine, server.Engine())
+	}
+	if err == nil && f.level != "" && server.Engine() == "sqlite" {
+		err = errors.New("SQLite has no isolation levels to choose with --level")
+	}
+	return server, err
+}
+
+func (f *venueFlags) local() (venue lab.LocalVenue, err error) {
+	if venue.Options.Engine = engine.MariaDB; f.engine != "" {
+		venue.Options.Engine, err = engine.Named(f.engine)
+	}
+	return venue, err
+}
+
+// chosenLevel returns nil for the engine's default.
+func (f *venueFlags) chosenLevel() (*isolation.Level, error) {
+	if f.level == "" {
+		return nil, nil
+	}
+	i := matchChoice(isolation.LevelNames, f.level)
+	if i < 0 {
+		return nil, fmt.Errorf("--level cannot be %q; use one of %s", f.level, strings.Join(isolation.LevelNames, ", "))
+	}
+	return new(isolation.Level(i)), nil
+}

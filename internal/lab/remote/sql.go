@@ -1,0 +1,111 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"github.com/go-sql-driver/mysql"
+	"github.com/jackc/pgx/v5/pgconn"
+	"modernc.org/sqlite"
+
+	"github.com/isola/isola/internal/lab"
+)
+
+// failureOf returns the server's answer in err, or nil if err is not one.
+func failureOf(err error) *lab.Failure {
+	if e, ok := errors.AsType[*mysql.MySQLError](err); ok {
+		return &lab.Failure{Code: fmt.Sprintf("%d (%s)", e.Number, e.SQLState[:]), Message: e.Message}
+	}
+	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return &lab.Failure{Code: e.Code, Message: e.Message}
+	}
+	if e, ok := errors.AsType[*sqlite.Error](err); ok {
+		return &lab.Failure{Code: fmt.Sprint(e.Code()), Message: e.Error()}
+	}
+	return nil
+}
+
+// conclude puts a statement's error in its outcome, or returns it if the server did not send it.
+func conclude(o *lab.Outcome, err error) error {
+	if err != nil {
+		o.Columns, o.Rows = nil, nil
+	}
+	if o.Err = failureOf(err); o.Err != nil {
+		return nil
+	}
+	return err
+}
+
+// A sqlConn is one session through database/sql.
+type sqlConn struct {
+	pool *sql.DB
+	conn *sql.Conn
+	// abandon ends a statement that is running.
+	abandoned context.Context
+	abandon   context.CancelFunc
+}
+
+func newSQLConn(ctx context.Context, pool *sql.DB) (*sqlConn, error) {
+	conn, err := pool.Conn(ctx)
+	if err != nil {
+		return nil, errors.Join(err, pool.Close())
+	}
+	c := &sqlConn{pool: pool, conn: conn}
+	c.abandoned, c.abandon = context.WithCancel(context.Background())
+	return c, nil
+}
+
+func (c *sqlConn) run(_ context.Context, o *lab.Outcome) (err error) {
+	if lab.ReturnsRows(o.Statement) {
+		o.Columns, o.Rows, err = c.query(c.abandoned, o.Statement)
+		return conclude(o, err)
+	}
+	result, err := c.conn.ExecContext(c.abandoned, o.Statement)
+	if err == nil {
+		var affected int64
+		affected, err = result.RowsAffected()
+		o.Affected = uint64(affected)
+	}
+	return conclude(o, err)
+}
+
+func (c *sqlConn) query(ctx context.Context, statement string) (columns []string, all [][]string, err error) {
+	rows, err := c.conn.QueryContext(ctx, statement)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer func() { err = cmp.Or(err, rows.Close()) }()
+	if columns, err = rows.Columns(); err != nil {
+		return nil, nil, err
+	}
+	cells, into := make([]sql.NullString, len(columns)), make([]any, len(columns))
+	for i := range cells {
+		into[i] = &cells[i]
+	}
+	for rows.Next() {
+		if err := rows.Scan(into...); err != nil {
+			return nil, nil, err
+		}
+		row := make([]string, len(cells))
+		for i, cell := range cells {
+			if row[i] = cell.String; !cell.Valid {
+				row[i] = "NULL"
+			}
+		}
+		all = append(all, row)
+	}
+	return columns, all, rows.Err()
+}
+
+func (c *sqlConn) exec(ctx context.Context, statement string, args ...any) error {
+	_, err := c.conn.ExecContext(ctx, statement, args...)
+	return err
+}
+
+func (c *sqlConn) close(context.Context) {
+	c.abandon()
+	_, _ = c.conn.Close(), c.pool.Close()
+}

@@ -1,0 +1,58 @@
+package session
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/lock"
+	"github.com/isola/isola/internal/mvcc"
+	"github.com/isola/isola/internal/value"
+)
+
+// DescribeMode names the way in which a lock is held, such as "X next-key".
+func (in *Instance) DescribeMode(l lock.Lock) string { return in.rules.DescribeMode(l) }
+
+// DescribeResource names what is locked, such as "item.PRIMARY (1)".
+func (in *Instance) DescribeResource(r lock.Resource) string {
+	switch r.Space {
+	case isolation.SpaceTable:
+		_, table, _ := strings.Cut(r.Key, "\x00")
+		return "table " + table
+	case isolation.SpaceDatabase:
+		return "database " + r.Key
+	case isolation.SpaceName:
+		return "'" + r.Key + "'"
+	}
+	switch t, ix := in.keeper.Latest().IndexByID(mvcc.ID(r.Space)); {
+	case t == nil:
+		return "a temporary table"
+	case r.Key == "":
+		return "table " + t.Name.Table
+	case r.Key == mvcc.End:
+		return t.Name.Table + "." + ix.Name + " (end)"
+	default:
+		return t.Name.Table + "." + ix.Name + " (" + describeEntry(t, ix, r.Key) + ")"
+	}
+}
+
+// describeEntry gives an entry's key as values. A collation's keys cannot be read back, so they
+// come from a version of the row that has the entry.
+func describeEntry(t *catalog.Table, ix *catalog.Index, key string) string {
+	entry, _, err := ix.Data.Get(key, mvcc.AnyRecord)
+	if ix.Hidden() || err != nil {
+		return fmt.Sprint("row ", value.KeyInt(key))
+	}
+	rowKey, values := ix.RowKey(key, entry), make([]value.Value, len(t.Columns))
+	for _, row := range ix.Rows.Data.Versions(rowKey) {
+		if t.Decode(row, values, t.Fields); t.Entry(ix, values, rowKey, nil).Key == key {
+			var shown []string
+			for _, p := range t.KeyParts(ix) {
+				shown = append(shown, values[p.Column].String())
+			}
+			return strings.Join(shown, ", ")
+		}
+	}
+	return "a deleted entry"
+}
