@@ -198,6 +198,7 @@ skip-name-resolve
 skip-innodb-snapshot-isolation
 bind-address = 0.0.0.0
 collation-server = utf8mb4_unicode_ci
+sql-mode = NO_ZERO_DATE,NO_UNSIGNED_SUBTRACTION
 !includedir conf.d/
 `, "\n", "\r\n"))
 	const settings = "SELECT CONCAT_WS(' ', @@transaction_isolation, @@innodb_snapshot_isolation, @@innodb_lock_wait_timeout, @@max_allowed_packet)"
@@ -205,7 +206,7 @@ collation-server = utf8mb4_unicode_ci
 	if got := server.query("", settings); got != "READ-COMMITTED 0 7 67108864" {
 		t.Errorf("from the file: %s", got)
 	}
-	if !strings.Contains(server.greeting, `"skip-name-resolve, bind-address, collation-server"`) {
+	if !strings.Contains(server.greeting, `"skip-name-resolve, bind-address, collation-server, sql-mode"`) {
 		t.Errorf("the options that Isola lacks are not named once:\n%s", server.greeting)
 	}
 	server = startServer(t, "", "--memory", "--transaction_isolation=Serializable", "--innodb-snapshot-isolation", "--defaults-file", file)

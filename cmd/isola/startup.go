@@ -99,7 +99,7 @@ func applyOption(d dialect.Dialect, values *dialect.Values, o optionfile.Option)
 	switch {
 	case err == nil:
 		values.Set(v, checked)
-	case v.Fixed:
+	case v.Fixed || errors.Is(err, sqlerr.NotSupported):
 		return sqlerr.NotSupported
 	case v.Choices != nil:
 		return fmt.Errorf("%s cannot be %q; use one of %s", o.Name, o.Value, strings.Join(v.Choices, ", "))

@@ -2,8 +2,10 @@ package catalog
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/isola/isola/internal/value"
 )
@@ -91,6 +93,22 @@ type Account struct {
 	// Verifier is the hash that the engine's protocol checks a password with; empty if there is none.
 	Verifier []byte  `json:"verifier,omitempty"`
 	Grants   []Grant `json:"grants,omitempty"`
+
+	// birth tells it from a dropped account of the same name. No session outlives the process, so it is not stored.
+	birth uint64
+}
+
+var births atomic.Uint64
+
+// NewAccount returns an account with no password and no rights.
+func NewAccount(id AccountID) *Account { return &Account{AccountID: id, birth: births.Add(1)} }
+
+// Current returns what an account has become by now, or nil if it has been dropped.
+func (c *Catalog) Current(a *Account) *Account {
+	if now := c.Account(a.AccountID); now != nil && now.birth == a.birth {
+		return now
+	}
+	return nil
 }
 
 // A Grant gives privileges on a table, on the databases that match a LIKE pattern (no table), or
@@ -107,16 +125,36 @@ func (g Grant) coversDatabase(database string) bool {
 	return g.On.Database == "" || database != "" && value.Like(database, g.On.Database, '\\', value.Exact)
 }
 
-// On returns the account's privileges on a table, a database or the server. A nil account has none.
+// On returns the account's privileges on a table, a database or the server. Of the database grants
+// that match, only the closest counts. A nil account has none.
 func (a *Account) On(name Name) (p Privileges) {
-	if a != nil {
-		for _, g := range a.Grants {
-			if g.coversDatabase(name.Database) && (g.On.Table == "" || g.On.Table == name.Table) {
-				p |= g.Privileges
-			}
+	if a == nil {
+		return 0
+	}
+	var closest *Grant
+	for i, g := range a.Grants {
+		switch {
+		case !g.coversDatabase(name.Database):
+		case g.On.Database == "" || g.On.Table != "" && g.On.Table == name.Table:
+			p |= g.Privileges
+		case g.On.Table == "" && (closest == nil || closeness(g.On.Database) > closeness(closest.On.Database)):
+			closest = &a.Grants[i]
 		}
 	}
+	if closest != nil {
+		p |= closest.Privileges
+	}
 	return p
+}
+
+// closeness ranks the patterns that match one name: those without % first, and then by how late a
+// wildcard comes.
+func closeness(pattern string) int {
+	literal := len(value.LikePrefix(pattern, '\\'))
+	if strings.Contains(pattern, "%") {
+		return literal
+	}
+	return math.MaxInt/2 + literal
 }
 
 // HasOnPattern reports whether the account has privileges on every database that a pattern
@@ -169,6 +207,5 @@ func (c *Catalog) Match(user string, hostNames ...string) *Account {
 	if len(fitting) == 0 {
 		return nil
 	}
-	literalPart := func(a *Account) uint { return uint(strings.IndexAny(a.Host, "%_")) } // greatest without a wildcard
-	return slices.MaxFunc(fitting, func(a, b *Account) int { return cmp.Compare(literalPart(a), literalPart(b)) })
+	return slices.MaxFunc(fitting, func(a, b *Account) int { return cmp.Compare(closeness(a.Host), closeness(b.Host)) })
 }

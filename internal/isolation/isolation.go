@@ -57,6 +57,8 @@ type Txn interface {
 	StartStatement()
 	EndStatement(err error) (abort bool)
 
+	// CanUse reports whether an index is old enough for the transaction's snapshot.
+	CanUse(ix *Index) bool
 	// Scan emits the rows of a span that match.
 	Scan(s *Scan, span Span) error
 	// CheckKey is Scan for a foreign key: it finds the current rows in a span, whatever the

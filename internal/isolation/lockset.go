@@ -18,7 +18,8 @@ const (
 
 // The modes of locks on objects. Prepared transactions store the numbers.
 const (
-	UseToRead  lock.Mode = 1 + iota // a statement reads the object
+	Refer      lock.Mode = 1 + iota // a foreign key looks up rows in it
+	UseToRead                       // a statement reads the object
 	UseToWrite                      // a statement changes what it holds
 	BarWriters                      // LOCK TABLES … READ
 	BarOthers                       // LOCK TABLES … WRITE

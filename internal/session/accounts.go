@@ -67,18 +67,20 @@ func (s *Session) changeAccounts(d *catalog.Draft, t *ast.Accounts) error {
 	var failed []string
 	for _, login := range t.Logins {
 		id := cmp.Or(login.AccountID, s.info.Account)
-		if ownPassword := t.Op == ast.AlterUser && id == s.info.Account; !ownPassword {
+		if ownPassword := t.Op == ast.SetPassword && id == s.info.Account && s.account() != nil; !ownPassword {
 			if err := s.requireAny(catalog.CreateUser); err != nil {
 				return err
 			}
 		}
 		switch existing := d.Account(id); {
+		case existing == nil && t.Op == ast.SetPassword:
+			return sqlerr.UnknownAccount
 		case (existing != nil) == (t.Op == ast.CreateUser) && !t.Replace:
 			failed = append(failed, id.String())
 		case t.Op == ast.DropUser:
 			d.DropAccount(id)
 		case t.Op == ast.CreateUser:
-			d.PutAccount(withPassword(catalog.Account{AccountID: id}, login))
+			d.PutAccount(withPassword(*catalog.NewAccount(id), login))
 		default:
 			d.PutAccount(withPassword(*existing, login))
 		}
@@ -146,7 +148,7 @@ func (s *Session) grant(d *catalog.Draft, g ast.Grant, database string) error {
 		} else if d.Account(id) == nil && !g.Revoke {
 			return sqlerr.UnknownAccount
 		}
-		account := withPassword(*cmp.Or(d.Account(id), &catalog.Account{AccountID: id}), login)
+		account := withPassword(*cmp.Or(d.Account(id), catalog.NewAccount(id)), login)
 		if g.Revoke && (d.Account(id) == nil || !g.Everywhere && !g.Global && !account.HasGrant(g.On)) {
 			if g.On.Table != "" {
 				return sqlerr.NoTableGrant.New(id.User, id.Host, g.On.Table)

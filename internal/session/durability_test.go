@@ -72,6 +72,15 @@ func TestPreparedTransactionSurvivesPowerCuts(t *testing.T) {
 	}
 }
 
+func TestPreparedReaderEndsWithItsSession(t *testing.T) {
+	d := newDisk(t)
+	connect(t, d.boot()).run("CREATE TABLE t (id INT PRIMARY KEY)", "INSERT INTO t VALUES (1)",
+		"XA START 'look'", "SELECT * FROM t FOR UPDATE", "XA END 'look'", "XA PREPARE 'look'")
+	c := connect(t, d.boot())
+	c.expect("XA RECOVER", "")
+	c.expect("SELECT * FROM t FOR UPDATE NOWAIT", "1")
+}
+
 func TestFailedSyncIsNeverAcknowledged(t *testing.T) {
 	var failing atomic.Bool
 	d := newDisk(t)

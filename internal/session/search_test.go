@@ -28,6 +28,8 @@ func randomCondition(r *rand.Rand, depth int) string {
 	switch n := r.IntN(10); {
 	case depth > 0 && n < 5:
 		return "(" + randomCondition(r, depth-1) + pick(r, " AND ", " AND ", " OR ") + randomCondition(r, depth-1) + ")"
+	case r.IntN(8) == 0:
+		return pick(r, "0", "1", "NULL", literal()+" IS NULL")
 	case n < 6:
 		return column + pick(r, " = ", " = ", " < ", " <= ", " > ", " >= ", " <> ", " <=> ") + literal()
 	case n < 7:
@@ -68,6 +70,15 @@ func TestIndexesChangeNoResult(t *testing.T) {
 			return
 		}
 	}
+}
+
+func TestJoinOrderFollowsGrowth(t *testing.T) {
+	instance := open(t, session.Options{})
+	c, other := connect(t, instance), connect(t, instance)
+	const join = "SELECT a.id FROM a JOIN b ON a.id = b.id FOR UPDATE NOWAIT"
+	c.run("CREATE TABLE a (id INT PRIMARY KEY)", "CREATE TABLE b (id INT PRIMARY KEY)", "INSERT INTO a VALUES (1)", "INSERT INTO b VALUES (1)", join)
+	other.run("INSERT INTO a VALUES (2), (3), (4), (5)", "BEGIN", "DELETE FROM a WHERE id = 5")
+	c.expect(join, "1")
 }
 
 func TestLargeSorts(t *testing.T) {

@@ -44,6 +44,7 @@ func (l Login) passwordAnswer() string {
 type Session struct {
 	instance *Instance
 	login    Login
+	loggedIn *catalog.Account // as it was then
 	front    dialect.Front
 	client   *isolation.Client
 	state    expr.State
@@ -87,7 +88,7 @@ func (in *Instance) Connect(login Login) (*Session, error) {
 	if login.Wait == nil {
 		login.Wait = Wait.Block
 	}
-	s := &Session{instance: in, login: login, wake: make(chan struct{}, 1)}
+	s := &Session{instance: in, login: login, loggedIn: account, wake: make(chan struct{}, 1)}
 	s.info = dialect.Info{ID: login.ID, Account: account.AccountID, Host: login.Hosts[0], Started: in.started}
 	s.activity = dialect.Activity{ID: login.ID, User: login.User, Host: login.Hosts[0], Since: time.Now()}
 	s.client = &isolation.Client{Park: s.park, Interrupted: s.interrupted}
@@ -194,5 +195,5 @@ func (s *Session) account() *catalog.Account {
 	if s.login.Owner {
 		return s.instance.Engine.superuser()
 	}
-	return s.catalog().Account(s.info.Account)
+	return s.catalog().Current(s.loggedIn)
 }

@@ -19,6 +19,7 @@ type use struct {
 	plan.Use
 	resource  lock.Resource
 	temporary bool
+	repeated  bool // the statement has another use of the table by the same alias
 }
 
 // An opener gives the planner one statement's tables, and notes them in the statement.
@@ -55,7 +56,8 @@ func (o *opener) Open(wanted plan.Use) (t *catalog.Table, view *expr.View, err e
 			err = o.require(name, wanted.Needs)
 		}
 	}
-	u := use{wanted, isolation.TableResource(name.Database, name.Table), t != nil}
+	u := use{Use: wanted, resource: isolation.TableResource(name.Database, name.Table), temporary: t != nil}
+	u.repeated = slices.ContainsFunc(o.statement.uses, func(other use) bool { return other.Name == name && other.Alias == u.Alias })
 	if err == nil && !o.describing {
 		o.statement.uses, err = append(o.statement.uses, u), o.admit(u)
 	}
@@ -68,6 +70,13 @@ func (o *opener) Open(wanted plan.Use) (t *catalog.Table, view *expr.View, err e
 		return nil, nil, err
 	}
 	return t, nil, nil
+}
+
+func (o *opener) CheckRead(t *catalog.Table, column string) error {
+	if t.Temporary || o.account().On(t.Name)&catalog.Select != 0 {
+		return nil
+	}
+	return sqlerr.ColumnDenied.New(catalog.Select, o.info.Account.User, o.info.Host, column, t.Name.Table)
 }
 
 func (o *opener) Children(parent catalog.Name) []*catalog.Table { return o.catalog().Children(parent) }
@@ -83,13 +92,18 @@ func (s *Session) admit(u use) error {
 		return nil
 	}
 	mode := isolation.UseToRead
-	if u.Write {
+	if u.Parent {
+		mode = isolation.Refer
+	} else if u.Write {
 		if err := s.checkWritable(); err != nil {
 			return err
 		}
 		mode = isolation.UseToWrite
 	}
 	if s.lockedTables != nil && !u.Indirect {
+		if u.repeated {
+			return sqlerr.TableNotLocked.New(u.Alias)
+		}
 		return s.checkLocked(u.Name, u.Alias, u.Write)
 	}
 	if s.holdsLocked(u.Name) {
@@ -145,6 +159,11 @@ func (s *Session) lockTables(t *ast.LockTables) error {
 		var err error
 		if wanted[i].Name, err = qualify(wanted[i].Name, s.info.Database); err != nil {
 			return err
+		}
+		if slices.ContainsFunc(wanted[:i], func(l ast.TableLock) bool {
+			return l.Name.Database == wanted[i].Name.Database && l.Alias == wanted[i].Alias
+		}) {
+			return sqlerr.DuplicateAlias.New(wanted[i].Alias)
 		}
 	}
 	// Locking in one order keeps two such statements from deadlocking.

@@ -144,27 +144,31 @@ func (s *Session) endBranch() {
 	s.resetCharacteristics()
 }
 
-func (s *Session) prepareBranch() error {
-	b, txn := s.branch, s.engage()
+// storeBranch makes a branch durable, unless it has only read: that one ends with its session.
+func (s *Session) storeBranch(b *branch, txn isolation.Txn) (err error) {
+	if !txn.Wrote() {
+		return nil
+	}
+	if err := s.checkServerWritable(); err != nil {
+		return err
+	}
 	stored := storedBranch{Global: []byte(b.xid.Global), Branch: []byte(b.xid.Branch), Format: b.xid.Format}
 	for _, l := range s.used.Locks() {
 		stored.Tables = append(stored.Tables, storedLock{l.Key, l.Mode})
 	}
-	var record []byte
-	var err error
-	if txn.Wrote() {
-		err = s.checkServerWritable()
+	if stored.Txn, err = txn.Prepare(); err != nil {
+		return err
 	}
-	if err == nil {
-		stored.Txn, err = txn.Prepare()
-	}
-	if err == nil {
-		record, err = json.Marshal(stored)
-	}
-	if err == nil {
-		err = s.instance.saveBranch(b, record)
-	}
+	record, err := json.Marshal(stored)
 	if err != nil {
+		return err
+	}
+	return s.instance.saveBranch(b, record)
+}
+
+func (s *Session) prepareBranch() error {
+	b, txn := s.branch, s.engage()
+	if err := s.storeBranch(b, txn); err != nil {
 		s.rollback()
 		s.endBranch()
 		return err

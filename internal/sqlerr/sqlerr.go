@@ -114,6 +114,13 @@ const (
 	IndexInForeignKey  Condition = "index needed by a foreign key"                // constraint
 	ColumnInForeignKey Condition = "column needed by a foreign key"               // column, constraint
 	ColumnIsReferenced Condition = "column needed by another table's foreign key" // column, constraint, table
+	DropKeyColumn      Condition = "cannot drop a column of a foreign key"        // column, constraint
+	DropParentColumn   Condition = "cannot drop a referenced column"              // column, constraint, database, table
+	ForeignKeyNameUsed Condition = "foreign key name in use"                      // database, table
+	CheckOnAutoColumn  Condition = "check on an auto-increment column"            // column
+	RowTooWide         Condition = "row too wide"                                 // limit
+	NeedsAlgorithm     Condition = "algorithm cannot make the change"             // asked, needed
+	NeedsAlgorithmFor  Condition = "algorithm cannot make one change"             // asked, reason, needed
 	NotInDefinition    Condition = "expression not allowed in a definition"       // expression, clause
 )
 
@@ -121,6 +128,7 @@ const (
 const (
 	LoginDenied        Condition = "login denied"             // user, host, whether a password was given
 	DatabaseDenied     Condition = "database access denied"   // user, host, database
+	ColumnDenied       Condition = "column access denied"     // privilege, user, host, column, table
 	TableDenied        Condition = "table access denied"      // privilege, user, host, database, table
 	PrivilegeNeeded    Condition = "privilege needed"         // privileges
 	AccountOperation   Condition = "account operation failed" // statement, accounts

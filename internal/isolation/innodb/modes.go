@@ -47,7 +47,7 @@ var recordLocks = &lock.Family{
 var (
 	recordModeNames = map[lock.Mode]string{record: "record", gap: "gap", nextKey: "next-key", insertion: "insert intention"}
 	objectModeNames = map[lock.Mode]string{
-		isolation.UseToRead: "metadata read", isolation.UseToWrite: "metadata write",
+		isolation.Refer: "metadata reference", isolation.UseToRead: "metadata read", isolation.UseToWrite: "metadata write",
 		isolation.BarWriters: "LOCK TABLES READ", isolation.BarOthers: "LOCK TABLES WRITE", isolation.Exclusive: "exclusive metadata",
 	}
 )
@@ -72,12 +72,13 @@ func (*rules) DescribeMode(l lock.Lock) string {
 type modeSet uint8
 
 const (
+	refer      modeSet = 1 << isolation.Refer
 	useToRead  modeSet = 1 << isolation.UseToRead
 	useToWrite modeSet = 1 << isolation.UseToWrite
 	barWriters modeSet = 1 << isolation.BarWriters
 	barOthers  modeSet = 1 << isolation.BarOthers
 	define     modeSet = 1 << isolation.Exclusive
-	anyMode            = useToRead | useToWrite | barWriters | barOthers | define
+	anyUse             = useToRead | useToWrite | barWriters | barOthers | define
 )
 
 func (s modeSet) has(m lock.Mode) bool { return s&(1<<m) != 0 }
@@ -85,11 +86,12 @@ func (s modeSet) has(m lock.Mode) bool { return s&(1<<m) != 0 }
 // Metadata locks are served by priority, not in order of arrival: a request also gives way to
 // certain waiting ones, wherever they are in the queue.
 var metadataRules = [...]struct{ conflicts, givesWayTo modeSet }{
+	isolation.Refer:      {define, define},
 	isolation.UseToRead:  {barOthers | define, barOthers | define},
 	isolation.UseToWrite: {barWriters | barOthers | define, barOthers | define},
 	isolation.BarWriters: {useToWrite | barOthers | define, useToWrite | barOthers | define},
-	isolation.BarOthers:  {anyMode, define},
-	isolation.Exclusive:  {anyMode, 0},
+	isolation.BarOthers:  {anyUse, define},
+	isolation.Exclusive:  {anyUse | refer, 0},
 }
 
 var metadataLocks = &lock.Family{

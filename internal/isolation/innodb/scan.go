@@ -7,11 +7,15 @@ import (
 	"github.com/isola/isola/internal/sqlerr"
 )
 
+func (t *txn) CanUse(ix *isolation.Index) bool {
+	return t.snapshot == nil || ix.Data.ExistsIn(t.snapshot.View)
+}
+
 func (t *txn) Scan(s *isolation.Scan, span isolation.Span) error {
 	strength, locking := t.strengthFor(s.Intent)
 	if !locking {
 		view := t.view()
-		if !s.Index.Data.ExistsIn(view) {
+		if !s.Index.Data.ExistsIn(view) || s.Narrower != nil && !s.Narrower.Data.ExistsIn(view) {
 			return sqlerr.DefinitionChanged
 		}
 		return s.ReadView(t.client, span, view, t.level == isolation.ReadUncommitted || t.rows > 0)
@@ -21,7 +25,7 @@ func (t *txn) Scan(s *isolation.Scan, span isolation.Span) error {
 		narrow.Index, narrow.Covering = s.Narrower, true
 		s = &narrow
 	}
-	if t.snapshot != nil && !s.Index.Data.ExistsIn(t.snapshot.View) {
+	if !t.CanUse(s.Index) {
 		return sqlerr.DefinitionChanged
 	}
 	t.intend(s.Index, strength == exclusive)

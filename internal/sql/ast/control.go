@@ -146,6 +146,8 @@ const (
 	CreateUser AccountOp = "CREATE USER"
 	AlterUser  AccountOp = "ALTER USER"
 	DropUser   AccountOp = "DROP USER"
+	// SetPassword is the one that users may apply to their own accounts.
+	SetPassword AccountOp = "SET PASSWORD"
 )
 
 // An Accounts creates, alters or drops accounts.

@@ -113,6 +113,17 @@ func (p KeyPart) Like(pattern expr.Eval, escape byte) Bounds {
 	}
 }
 
+// AllIf lets everything through if a condition is true, and otherwise nothing.
+func AllIf(condition expr.Eval) Bounds {
+	all := []mvcc.Range{mvcc.Everything}
+	return func() ([]mvcc.Range, error) {
+		if v, err := condition(); err != nil || !v.IsTrue() {
+			return nil, err
+		}
+		return all, nil
+	}
+}
+
 // Union bounds a part to what any of the terms lets through, for any row of src.
 func Union(src Source, terms []Bounds) Bounds {
 	var all []mvcc.Range

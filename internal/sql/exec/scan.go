@@ -27,7 +27,7 @@ type TableScan struct {
 	Slots  []value.Value
 	Fields int
 	Row    *isolation.Row
-	// Otherwise, unless nil, is run instead if the bounds hold too much of the table.
+	// Otherwise, unless nil, is run instead if the bounds hold too much of the table, or the index is too new.
 	Otherwise *TableScan
 
 	ranges [][]mvcc.Range
@@ -79,6 +79,9 @@ func (s *TableScan) run() error {
 		s.ranges = append(s.ranges, ranges)
 	}
 	if s.Otherwise != nil {
+		if s.ranges[0][0] == mvcc.Everything || !s.State.Txn.CanUse(&s.Index.Index) {
+			return s.Otherwise.run()
+		}
 		if tooMany, err := s.fetchesTooMany(); err != nil {
 			return err
 		} else if tooMany {

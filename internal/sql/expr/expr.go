@@ -116,6 +116,8 @@ type Language interface {
 	// Convert changes an expression's kind implicitly, and Cast as CAST does.
 	Convert(e Expr, to value.Type) Expr
 	Cast(e Expr, to value.Type) Expr
+	// Comparand converts an operand to the type that Compared has chosen.
+	Comparand(e Expr, to value.Type) Expr
 	// Condition turns an expression into 1, 0 or NULL.
 	Condition(e Expr) Expr
 	// Storer returns how values get into a column.

@@ -37,7 +37,7 @@ type Access struct {
 	Sorted             bool // the block's rows are sorted afterwards
 }
 
-// assumedRows is the size that the planner takes every table to have.
+// assumedRows is the size that the planner takes a table to have, unless it orders a join.
 const assumedRows = 10000.0
 
 // An order is an ORDER BY of plain columns, which an index might give without sorting.

@@ -150,6 +150,9 @@ func (b *block) bindPredicate(e ast.Expr) (term, error) {
 			if terms[i], err = b.bindCondition(operand); err != nil {
 				return term{}, err
 			}
+			if !terms[i].varies {
+				terms[i].limit = gate(terms[i].Eval)
+			}
 		}
 		return logic(e.Or, terms), nil
 	case *ast.Not:
@@ -182,9 +185,9 @@ func (b *block) literal(l *ast.Literal) term {
 	return term{Expr: e}
 }
 
-// convert gives a term another type, doing the work once if the term does not vary.
+// convert gives a term the type of a comparison, doing the work once if the term does not vary.
 func (b *block) convert(t term, to value.Type) expr.Expr {
-	e := b.Language.Convert(t.Expr, to)
+	e := b.Language.Comparand(t.Expr, to)
 	if e.Type.Collation = to.Collation; !t.varies && e.Type.Kind != t.Type.Kind {
 		e.Eval = expr.Once(b.State, e.Eval)
 	}
@@ -258,9 +261,6 @@ func (b *block) variable(v *ast.Variable) (term, error) {
 
 func (b *block) aggregate(call *ast.Aggregate) (term, error) {
 	grouping := b.grouping
-	if grouping == nil {
-		return term{}, sqlerr.MisplacedAggregate
-	}
 	b.grouping = nil
 	refs, outerRefs := len(b.refs), b.outerRefs
 	args, err := b.bindAll(call.Args)
@@ -269,6 +269,9 @@ func (b *block) aggregate(call *ast.Aggregate) (term, error) {
 	}
 	if len(b.refs) == refs && b.outerRefs > outerRefs {
 		return term{}, sqlerr.NotSupported.New("an aggregate of an outer query's columns in a subquery")
+	}
+	if grouping == nil {
+		return term{}, sqlerr.MisplacedAggregate
 	}
 	a := &exec.Aggregation{Distinct: call.Distinct, Result: new(value.Value)}
 	if a.Aggregate, err = b.Language.Aggregate(call, exprsOf(args)); err != nil {

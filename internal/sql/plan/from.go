@@ -89,7 +89,7 @@ func (p *planner) open(t *ast.Table, request isolation.Scan, needs catalog.Privi
 		}
 	}
 	s := tableSource(table, alias)
-	s.hints, s.request, p.opened = t.Hints, request, append(p.opened, table)
+	s.hints, s.request, p.opened = t.Hints, request, append(p.opened, s)
 	return s, nil
 }
 

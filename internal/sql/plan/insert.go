@@ -7,6 +7,7 @@ import (
 	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/sql/ast"
 	"github.com/isola/isola/internal/sql/exec"
+	"github.com/isola/isola/internal/sql/expr"
 	"github.com/isola/isola/internal/sqlerr"
 )
 
@@ -77,22 +78,37 @@ func (t *target) insertValues(s *ast.Insert, in *exec.Inserter, columns []*colum
 	t.intent, t.clause = isolation.Consult, "VALUES"
 	width := len(columns)
 	cells := make([]exec.Assignment, len(s.Rows)*width)
+	var early []expr.Eval
 	for i, row := range s.Rows {
 		if len(row) != width {
 			return nil, sqlerr.ValueCount.New(i + 1)
 		}
 		for j, e := range row {
-			if cells[i*width+j], err = t.assign(columns[j], e); err != nil {
+			cell, opened, refs := &cells[i*width+j], len(t.opened), len(t.refs)
+			if *cell, err = t.assign(columns[j], e); err != nil {
 				return nil, err
+			}
+			if len(t.refs) == refs && slices.ContainsFunc(t.opened[opened:], t.isItself) {
+				cell.Value = expr.Once(t.State, cell.Value)
+				early = append(early, cell.Value)
 			}
 		}
 	}
 	return func() (err error) {
+		for i := 0; err == nil && i < len(early); i++ {
+			_, err = early[i]()
+		}
 		for i := 0; err == nil && i < in.Rows; i++ {
 			err = in.Insert(cells[i*width : (i+1)*width])
 		}
 		return err
 	}, t.upsert(s, in, nil)
+}
+
+// isItself reports whether a subquery reads the table under its own name. Such a one sees none of
+// the statement's rows, whereas with an alias MariaDB shows it those written so far.
+func (t *target) isItself(s *source) bool {
+	return s.table == t.source.table && s.alias == t.source.alias
 }
 
 func (t *target) insertSelected(s *ast.Insert, in *exec.Inserter, columns []*column) (exec.Step, error) {

@@ -2,8 +2,11 @@ package plan
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
+	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/mvcc"
 	"github.com/isola/isola/internal/sql/exec"
 	"github.com/isola/isola/internal/value"
 )
@@ -13,7 +16,7 @@ func limitOf(conditions []term) *restriction { return logic(false, conditions).l
 // planJoin nests the scans of a join's units, given the sources that already have a row. It tests
 // each condition as early as it can, and reports whether the rows come in the wanted order.
 func (b *block) planJoin(j *join, available sourceSet, wanted *order) (rows exec.Source, ordered bool) {
-	units := chooseOrder(j, available)
+	units := b.chooseOrder(j, available)
 	testable := func(t term) bool { return t.sources()&^available == 0 && (!t.Volatile || len(units) == 0) }
 	now, pending := partition(j.conditions, testable)
 	rows = filtered(exec.One, now)
@@ -55,9 +58,16 @@ func filtered(rows exec.Source, conditions []term) exec.Source {
 
 // chooseOrder tries each unit as the first, goes on greedily, and keeps the order that reads the
 // fewest rows. A tie goes to the order written.
-func chooseOrder(j *join, available sourceSet) (best []*unit) {
+func (p *planner) chooseOrder(j *join, available sourceSet) (best []*unit) {
 	if len(j.units) < 2 {
 		return j.units
+	}
+	for _, s := range j.sources {
+		if s.table != nil && s.size == 0 {
+			if s.size = sizeOf(s.table); s.size < assumedRows {
+				p.plan.small = append(p.plan.small, s)
+			}
+		}
 	}
 	limit, least := limitOf(j.conditions), math.Inf(1)
 	for _, next := range j.units {
@@ -100,5 +110,17 @@ func (u *unit) rows(limit *restriction, have sourceSet) float64 {
 	case u.source.table == nil:
 		return assumedRows / 10
 	}
-	return u.source.choosePath(limit, have, nil).rows
+	return max(1, u.source.choosePath(limit, have, nil).rows*u.source.size/assumedRows)
+}
+
+// smallTable is the number of rows from which a table is taken to have assumedRows.
+const smallTable = 1024
+
+// sizeOf estimates a table's rows, coarsely, so that a plan holds until the table has doubled.
+func sizeOf(t *catalog.Table) float64 {
+	n, err := t.Indexes[0].Data.Count(mvcc.Everything, smallTable)
+	if err != nil || n == smallTable { // the scan will report the error
+		return assumedRows
+	}
+	return float64(int(1) << bits.Len(uint(max(n, 1))))
 }

@@ -3,11 +3,12 @@
 //
 // The choice of index is part of a statement's meaning here, since it decides what is locked. It
 // follows the conditions and hints, and looks at the data only to give up a search that would
-// fetch much of a small table.
+// fetch much of a small table, and to start a join from a small one.
 package plan
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/isolation"
@@ -24,8 +25,8 @@ type Use struct {
 	Needs catalog.Privileges
 	// Write is set if rows are changed or locked for a change.
 	Write bool
-	// Indirect is set if the table is only reached through a foreign key.
-	Indirect bool
+	// Indirect is set if the table is only reached through a foreign key, and Parent if as its parent.
+	Indirect, Parent bool
 }
 
 // Tables is where a statement's tables come from.
@@ -33,6 +34,8 @@ type Tables interface {
 	// Open returns a table, locked against changes to its definition, or a view. It checks that
 	// the session may use it. For an Indirect use of a missing table it returns neither.
 	Open(Use) (*catalog.Table, *expr.View, error)
+	// CheckRead checks that the session may read a column of a table that it has opened to write.
+	CheckRead(t *catalog.Table, column string) error
 	// Children lists the tables with a foreign key to an open table.
 	Children(parent catalog.Name) []*catalog.Table
 	// Report and Explain return the rows of such statements.
@@ -64,18 +67,19 @@ type Plan struct {
 
 	params []value.Value
 	types  []value.Type
+	small  []*source // whose sizes decided a join's order
 	out    Receiver
 	run    exec.Step
 }
 
-// Fits reports whether the plan was bound for parameters like these.
+// Fits reports whether the plan was bound for parameters like these, and for tables of their present sizes.
 func (p *Plan) Fits(params []value.Value) bool {
 	for i, v := range params {
 		if t := &p.types[i]; !v.IsNull() && (v.Kind() != t.Kind || v.Scale() != t.Scale && t.Kind != value.KindFloat) {
 			return false
 		}
 	}
-	return true
+	return !slices.ContainsFunc(p.small, func(s *source) bool { return sizeOf(s.table) != s.size })
 }
 
 // A Receiver takes the rows of a result. Each is valid only during the call.
@@ -97,7 +101,7 @@ type planner struct {
 
 	blocks   int
 	accesses []Access
-	opened   []*catalog.Table
+	opened   []*source
 	writers  map[catalog.Name]*exec.Writer
 }
 

@@ -168,7 +168,7 @@ func (b *block) in(operand term, list []term) term {
 		items := func(next exec.Step) exec.Step {
 			evals := make([]expr.Eval, len(list))
 			for i, t := range list {
-				evals[i] = b.Language.Convert(t.Expr, common).Eval
+				evals[i] = b.Language.Comparand(t.Expr, common).Eval
 			}
 			return func() (err error) {
 				for i := 0; err == nil && i < len(evals); i++ {

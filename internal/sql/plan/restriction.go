@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"cmp"
+
 	"github.com/isola/isola/internal/sql/ast"
 	"github.com/isola/isola/internal/sql/exec"
 	"github.com/isola/isola/internal/sql/expr"
@@ -20,7 +22,7 @@ const (
 )
 
 // A restriction is what a true condition implies about columns, in a form that an index can use.
-// It is a bound on one column, or the union or intersection of others; nil implies nothing.
+// It is a bound on one column, a gate, or the union or intersection of others; nil implies nothing.
 type restriction struct {
 	column *column
 	needs  sourceSet // whose rows the bound is computed from
@@ -31,6 +33,12 @@ type restriction struct {
 	terms []*restriction
 	union bool
 	over  exec.Source // if not nil, the union is over its rows too
+}
+
+// gate is for a condition that holds for all rows or for none, as in "? IS NULL OR id = ?". It has
+// bounds, but no column.
+func gate(condition expr.Eval) *restriction {
+	return &restriction{bounds: func(exec.KeyPart) exec.Bounds { return exec.AllIf(condition) }}
 }
 
 // restrict bounds the subject by a probe, if it is a column whose keys sort as type t does.
@@ -82,15 +90,23 @@ func restrictNull(subject term, not bool) *restriction {
 // on reduces a restriction to a bound on one column that can be computed from the sources
 // available, or to nil.
 func (r *restriction) on(c *column, available sourceSet) *restriction {
+	if r = r.reduce(c, available); r == nil || r.column == nil {
+		return nil
+	}
+	return r
+}
+
+// reduce is on, but may return a gate.
+func (r *restriction) reduce(c *column, available sourceSet) *restriction {
 	if r == nil || r.column != nil && (r.column != c || r.needs&^available != 0) {
 		return nil
 	}
-	if r.column != nil {
+	if r.bounds != nil {
 		return r
 	}
 	var usable []*restriction
 	for _, t := range r.terms {
-		if t = t.on(c, available); t != nil {
+		if t = t.reduce(c, available); t != nil {
 			usable = append(usable, t)
 		} else if r.union {
 			return nil
@@ -108,8 +124,14 @@ func (r *restriction) on(c *column, available sourceSet) *restriction {
 }
 
 func union(terms []*restriction, over exec.Source) *restriction {
-	u := &restriction{column: terms[0].column, shape: points}
+	u := &restriction{}
 	for _, t := range terms {
+		if t.column == nil {
+			continue
+		}
+		if u.column == nil {
+			u.column, u.shape = t.column, points
+		}
 		u.shape, u.needs = min(u.shape, t.shape), u.needs|t.needs
 	}
 	if over == nil {
@@ -131,6 +153,7 @@ func intersection(terms []*restriction) *restriction {
 		if both.shape == oneSided && t.shape == oneSided {
 			both.shape = between
 		}
+		both.column = cmp.Or(both.column, t.column)
 		both.shape, both.needs, both.isNull = max(both.shape, t.shape), both.needs|t.needs, both.isNull || t.isNull
 	}
 	both.bounds = func(p exec.KeyPart) exec.Bounds {

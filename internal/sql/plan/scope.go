@@ -25,6 +25,7 @@ type source struct {
 
 	table   *catalog.Table // or rows
 	hints   []ast.IndexHint
+	size    float64 // in rows, once a join has asked
 	request isolation.Scan
 	index   *catalog.Index // that is read, once it is planned
 	row     isolation.Row  // the current one, as stored

@@ -108,6 +108,7 @@ func (b *block) proposedValue(e *ast.Proposed) (term, error) {
 	if err != nil || b.proposed == nil {
 		return term{Expr: expr.Constant(value.Null, value.Type{})}, err
 	}
+	b.refs = append(b.refs, c) // MariaDB wants the right to read the column
 	return term{Expr: b.read(b.proposed.columns[c.position]), varies: true}, nil
 }
 
@@ -157,8 +158,8 @@ func (t *target) updater(set []ast.Assignment, clause string) (*exec.Updater, er
 	return u, err
 }
 
-// writer returns the writer of a table. With removes, it can delete and update rows, so the
-// table's children are opened too, and in turn those that a cascade can reach.
+// writer returns the writer of a table, and opens its parents and children. With removes, it can
+// delete and update rows, so the tables that a cascade can reach are opened too.
 func (p *planner) writer(t *catalog.Table, removes bool) (*exec.Writer, error) {
 	if w := p.writers[t.Name]; w != nil {
 		return w, nil
@@ -175,11 +176,11 @@ func (p *planner) writer(t *catalog.Table, removes bool) (*exec.Writer, error) {
 		}
 		w.Parents = append(w.Parents, ref)
 	}
-	if !removes || t.Temporary {
+	if t.Temporary {
 		return w, nil
 	}
 	for _, child := range p.Tables.Children(t.Name) {
-		refs, err := p.referencesTo(t, child)
+		refs, err := p.referencesTo(t, child, removes)
 		if err != nil {
 			return nil, err
 		}
@@ -189,7 +190,7 @@ func (p *planner) writer(t *catalog.Table, removes bool) (*exec.Writer, error) {
 }
 
 func (p *planner) reference(child *catalog.Table, fk catalog.ForeignKey) (*exec.Reference, error) {
-	parent, _, err := p.Tables.Open(Use{Name: fk.Parent, Indirect: true})
+	parent, _, err := p.Tables.Open(Use{Name: fk.Parent, Indirect: true, Parent: true})
 	ref := &exec.Reference{
 		Key: fk, Description: p.Language.DescribeForeignKey(child, fk),
 		Parent: parent, Child: child, ChildIndex: child.IndexOn(fk.Columns),
@@ -200,9 +201,9 @@ func (p *planner) reference(child *catalog.Table, fk catalog.ForeignKey) (*exec.
 	return ref, err
 }
 
-func (p *planner) referencesTo(parent, listed *catalog.Table) (refs []*exec.Reference, err error) {
+func (p *planner) referencesTo(parent, listed *catalog.Table, removes bool) (refs []*exec.Reference, err error) {
 	child, _, err := p.Tables.Open(Use{Name: listed.Name, Indirect: true})
-	if child == nil {
+	if child == nil || !removes {
 		return nil, err
 	}
 	for _, fk := range child.ForeignKeys {

@@ -25,12 +25,13 @@ func (t *target) checkReads() error {
 	if len(t.refs) == 0 {
 		return nil
 	}
-	_, _, err := t.Tables.Open(Use{Name: t.source.table.Name, Alias: t.source.alias, Needs: catalog.Select})
-	return err
+	return t.Tables.CheckRead(t.source.table, t.refs[0].Name)
 }
 
 // readElsewhere reports whether a subquery or a source query reads the table being written.
-func (t *target) readElsewhere() bool { return slices.Contains(t.opened[1:], t.source.table) }
+func (t *target) readElsewhere() bool {
+	return slices.ContainsFunc(t.opened[1:], func(s *source) bool { return s.table == t.source.table })
+}
 
 func (p *planner) update(s *ast.Update) error {
 	p.intent = isolation.Feed

@@ -87,6 +87,9 @@ var badNameCodes = map[string]int{"database": 1102, "table": 1103, "column": 116
 
 const deadlockMessage = "Deadlock found when trying to get lock; try restarting transaction"
 
+const rowTooWideMessage = "Row size too large. The maximum row size for the used table type, not counting BLOBs, is %d. " +
+	"This includes storage overhead, check the manual. You have to change some columns to TEXT or BLOBs"
+
 var conditions = map[sqlerr.Condition]Form{
 	sqlerr.Deadlock:          {1213, "40001", deadlockMessage},
 	sqlerr.NamedLockDeadlock: {1213, "40001", deadlockMessage},
@@ -177,10 +180,18 @@ var conditions = map[sqlerr.Condition]Form{
 	sqlerr.IndexInForeignKey:  {1553, "HY000", "Cannot drop index '%s': needed in a foreign key constraint"},
 	sqlerr.ColumnInForeignKey: {1832, "HY000", "Cannot change column '%s': used in a foreign key constraint '%s'"},
 	sqlerr.ColumnIsReferenced: {1833, "HY000", "Cannot change column '%s': used in a foreign key constraint '%s' of table '%s'"},
+	sqlerr.DropKeyColumn:      {1828, "HY000", "Cannot drop column '%s': needed in a foreign key constraint '%s'"},
+	sqlerr.DropParentColumn:   {1829, "HY000", "Cannot drop column '%s': needed in a foreign key constraint '%s' of table `%s`.`%s`"},
+	sqlerr.ForeignKeyNameUsed: {1005, "HY000", "Can't create table `%s`.`%s` (errno: 121 \"Duplicate key on write or update\")"},
+	sqlerr.CheckOnAutoColumn:  {1901, "HY000", "Function or expression 'AUTO_INCREMENT' cannot be used in the CHECK clause of `%s`"},
+	sqlerr.RowTooWide:         {1118, "42000", rowTooWideMessage},
+	sqlerr.NeedsAlgorithm:     {1845, "0A000", "ALGORITHM=%s is not supported for this operation. Try ALGORITHM=%s"},
+	sqlerr.NeedsAlgorithmFor:  {1846, "0A000", "ALGORITHM=%s is not supported. Reason: %s. Try ALGORITHM=%s"},
 	sqlerr.NotInDefinition:    {1901, "HY000", "Function or expression '%s' cannot be used in the %s clause"},
 
 	sqlerr.LoginDenied:        {1045, "28000", "Access denied for user '%s'@'%s' (using password: %s)"},
 	sqlerr.DatabaseDenied:     {1044, "42000", "Access denied for user '%s'@'%s' to database '%s'"},
+	sqlerr.ColumnDenied:       {1143, "42000", "%s command denied to user '%s'@'%s' for column '%s' in table '%s'"},
 	sqlerr.TableDenied:        {1142, "42000", "%s command denied to user '%s'@'%s' for table `%s`.`%s`"},
 	sqlerr.PrivilegeNeeded:    {1227, "42000", "Access denied; you need (at least one of) the %s privilege(s) for this operation"},
 	sqlerr.AccountOperation:   {1396, "HY000", "Operation %s failed for %s"},

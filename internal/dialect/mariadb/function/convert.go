@@ -118,11 +118,13 @@ func (l *Library) coerce(v value.Value, to value.Type) (_ value.Value, err error
 	case to.Kind == value.KindString:
 		return value.String(v.String()), nil
 	case to.Kind.IsTemporal():
-		converted, ok := l.toTemporal(v, to)
-		if !ok {
-			return value.Null, l.state.Warn(failure.NotATime.New(kindNames[to.Kind], v.String()))
+		if converted, ok := l.toTemporal(v, to); ok {
+			return converted, nil
 		}
-		return converted, nil
+		if converted, ok := l.toTemporal(leadingTemporal(v, to.Kind), to); ok {
+			return converted, l.state.Warn(failure.Truncated.New(kindNames[to.Kind], v.String()))
+		}
+		return value.Null, l.state.Warn(failure.NotATime.New(kindNames[to.Kind], v.String()))
 	}
 	switch v, err = l.toNumber(v, to.Kind); {
 	case to.Kind == value.KindFloat:
@@ -150,6 +152,28 @@ func (l *Library) Convert(e expr.Expr, to value.Type) expr.Expr {
 	converted := expr.Map(e, to, func(v value.Value) (value.Value, error) { return l.coerce(v, to) })
 	converted.Rank, converted.NotNull = expr.RankLiteral, e.NotNull && !to.Kind.IsTemporal()
 	return converted
+}
+
+// Comparand implements expr.Language. Beside a date or a time, anything counts as one: a day that
+// its month lacks sorts after the last, and nonsense is zero.
+func (l *Library) Comparand(e expr.Expr, to value.Type) expr.Expr {
+	if from := e.Type.Kind; !to.Kind.IsTemporal() || from.IsTemporal() || from == value.KindNull {
+		return l.Convert(e, to)
+	}
+	return expr.Map(e, to, func(v value.Value) (value.Value, error) {
+		if converted, ok := l.toTemporal(v, to); ok {
+			return converted, nil
+		}
+		l.state.Record(expr.Caution, failure.Truncated.New(kindNames[to.Kind], v.String()))
+		v = leadingTemporal(v, to.Kind)
+		if converted, ok := l.toTemporal(v, to); ok {
+			return converted, nil
+		}
+		if c, _, ok := parseCivil(v.String()); ok && to.Kind != value.KindTime && c.Day <= 31 && withoutDay(c).Valid() {
+			return value.DateTime(c, to.Scale), nil
+		}
+		return to.Zero(), nil
+	})
 }
 
 // Cast implements expr.Language.

@@ -18,6 +18,9 @@ var (
 	dateDigitsPattern = regexp.MustCompile(`^(\d\d|\d{4})(\d\d)(\d\d)(?:T?(\d\d)(\d\d)(\d\d)(?:\.(\d*))?)?$`)
 	timePattern       = regexp.MustCompile(`^(-?)(?:(\d\d?) +)?(\d{1,3}):(\d\d?)(?::(\d\d?))?(?:\.(\d*))?$`)
 	timeDigitsPattern = regexp.MustCompile(`^(-?)()(\d{0,3}?)(\d{0,2}?)(\d\d?)(?:\.(\d*))?$`)
+
+	leadingDate = regexp.MustCompile(strings.TrimSuffix(datePattern.String(), "$"))
+	leadingTime = regexp.MustCompile(strings.TrimSuffix(timePattern.String(), "$"))
 )
 
 func digitsValue(digits string) int {
@@ -27,16 +30,31 @@ func digitsValue(digits string) int {
 
 func microsOf(fraction string) int { return digitsValue((fraction + "000000")[:6]) }
 
-// parseDate reads a date with or without a time, and says which it was and how many fraction digits it had.
-func parseDate(s string) (v value.Value, ok bool) {
+// leadingTemporal cuts off what follows the date or the time with which a string starts.
+func leadingTemporal(v value.Value, kind value.Kind) value.Value {
+	s := strings.Trim(v.String(), blanks)
+	if date := leadingDate.FindString(s); date != "" || kind != value.KindTime {
+		return value.String(date)
+	}
+	return value.String(leadingTime.FindString(s))
+}
+
+func withoutDay(c value.Civil) value.Civil {
+	c.Day = 0
+	return c
+}
+
+// parseCivil reads the fields of a date, whatever their range. Its scale is the number of fraction
+// digits, or -1 if it has no time.
+func parseCivil(s string) (c value.Civil, scale int, ok bool) {
 	s = strings.Trim(s, blanks)
 	m := datePattern.FindStringSubmatch(s)
 	if m == nil {
 		if m = dateDigitsPattern.FindStringSubmatch(s); m == nil {
-			return value.Null, false
+			return c, 0, false
 		}
 	}
-	c := value.Civil{
+	c = value.Civil{
 		Year: digitsValue(m[1]), Month: digitsValue(m[2]), Day: digitsValue(m[3]),
 		Hour: digitsValue(m[4]), Minute: digitsValue(m[5]), Second: digitsValue(m[6]), Micro: microsOf(m[7]),
 	}
@@ -46,9 +64,18 @@ func parseDate(s string) (v value.Value, ok bool) {
 		}
 	}
 	if m[4] == "" {
-		return value.Date(c), c.Valid()
+		return c, -1, true
 	}
-	return value.DateTime(c, min(len(m[7]), value.MaxTimeScale)), c.Valid()
+	return c, min(len(m[7]), value.MaxTimeScale), true
+}
+
+// parseDate reads a date with or without a time.
+func parseDate(s string) (value.Value, bool) {
+	c, scale, ok := parseCivil(s)
+	if ok = ok && c.Valid(); scale < 0 {
+		return value.Date(c), ok
+	}
+	return value.DateTime(c, scale), ok
 }
 
 func parseTime(s string) (v value.Value, ok bool) {

@@ -107,7 +107,7 @@ func (c *cursor) setPassword() ast.Statement {
 	}
 	c.expect("=")
 	login.Verifier = c.password()
-	return &ast.Accounts{Op: ast.AlterUser, Logins: []ast.Login{login}}
+	return &ast.Accounts{Op: ast.SetPassword, Logins: []ast.Login{login}}
 }
 
 func (c *cursor) grant(revoke bool) ast.Statement {
