@@ -21,6 +21,8 @@ type Table struct {
 	Collation value.Collation `json:"collation"`
 	Comment   string          `json:"comment,omitempty"`
 	Temporary bool            `json:"-"`
+	// Narrow goes with Collation to the columns that name no character set.
+	Narrow bool `json:"narrow,omitempty"`
 
 	columnAt []int // by field; -1 where the column was dropped
 }
@@ -34,6 +36,8 @@ type Column struct {
 	Default       string     `json:"default,omitempty"`
 	OnUpdate      string     `json:"on_update,omitempty"`
 	Comment       string     `json:"comment,omitempty"`
+	// Narrow limits text to the characters that take at most three bytes.
+	Narrow bool `json:"narrow,omitempty"`
 	// Field is the column's place in a stored row. Rows written before the column was added end
 	// sooner, and read as Fill, an encoded field.
 	Field int    `json:"field"`
@@ -49,6 +53,8 @@ type Index struct {
 	Parts   []Part  `json:"parts,omitempty"`
 	Primary bool    `json:"primary,omitempty"`
 	Unique  bool    `json:"unique,omitempty"`
+	// Long marks a unique key over the usual size. It neither clusters rows nor serves a foreign key.
+	Long bool `json:"long,omitempty"`
 	// Implicit marks an index made for a foreign key, which gives way to a declared one.
 	Implicit bool   `json:"implicit,omitempty"`
 	Comment  string `json:"comment,omitempty"`
@@ -171,7 +177,7 @@ func (t *Table) IndexOn(columns []string) *Index {
 
 // Leads reports whether an index starts with the whole of the named columns.
 func (t *Table) Leads(ix *Index, columns []string) bool {
-	return len(ix.Parts) >= len(columns) && slices.EqualFunc(ix.Parts[:len(columns)], columns, func(p Part, name string) bool {
+	return !ix.Long && len(ix.Parts) >= len(columns) && slices.EqualFunc(ix.Parts[:len(columns)], columns, func(p Part, name string) bool {
 		return p.Prefix == 0 && SameName(t.Columns[p.Column].Name, name)
 	})
 }

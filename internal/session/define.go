@@ -23,6 +23,9 @@ func (s *Session) define(st *Statement, definition ast.Definition) error {
 	if s.current.ReadOnly {
 		return sqlerr.ReadOnlyTxn
 	}
+	if _, renames := definition.(*ast.RenameTables); renames && s.lockedTables != nil {
+		return sqlerr.TablesLocked
+	}
 	s.state.DropInherited()
 	defer s.used.ReleaseTo(s.used.Mark())
 	tables := &opener{Session: s, statement: st}
@@ -31,7 +34,10 @@ func (s *Session) define(st *Statement, definition ast.Definition) error {
 		Data: s.instance.data, Keeper: s.instance.keeper, Temporary: s.temporary,
 	}, definition)
 	st.uses = nil
-	s.unlockDropped()
+	locked := s.lockedTables != nil
+	if s.unlockDropped(); locked && drop == nil && s.lockedTables == nil {
+		s.lockedTables = []ast.TableLock{} // renaming the last table, unlike dropping it, does not end LOCK TABLES
+	}
 	s.epoch++ // a temporary table may have come or gone
 	if dropped, ok := definition.(*ast.DropDatabase); ok && err == nil && dropped.Name == s.info.Database {
 		s.setDatabase("")
@@ -58,6 +64,11 @@ func (d definer) LockTable(name catalog.Name, mode lock.Mode, wait *time.Duratio
 		return d.checkLocked(name, "", true)
 	}
 	return d.used.Lock(isolation.TableResource(name.Database, name.Table), mode, d.objectTimeout(wait))
+}
+
+func (d definer) AwaitTable(name catalog.Name) error {
+	defer d.used.ReleaseTo(d.used.Mark())
+	return d.LockTable(name, isolation.UseToRead, nil)
 }
 
 func (d definer) LockRelated(name catalog.Name, mode lock.Mode) error {

@@ -46,7 +46,25 @@ type AlterTable struct {
 	Name      catalog.Name
 	Changes   []Change
 	IndexOnly bool // it was one of those two
+	Ignore    bool // rows that the new definition refuses are left out
+	Algorithm Algorithm
 	Wait      *time.Duration
+}
+
+// An Algorithm is the most work that a change to a table may do. Each allows those before it.
+type Algorithm int
+
+// The algorithms.
+const (
+	AnyAlgorithm Algorithm = iota
+	Instant                // only the definition changes
+	NoCopy                 // secondary indexes come and go
+	InPlace                // rows are written anew
+	Copy                   // rows are converted and checked
+)
+
+func (a Algorithm) String() string {
+	return [...]string{"DEFAULT", "INSTANT", "NOCOPY", "INPLACE", "COPY"}[a]
 }
 
 // A DropTables removes tables.
@@ -155,6 +173,7 @@ type SetOptions struct {
 	isChange
 	Name          *catalog.Name
 	Collation     *value.Collation
+	Narrow        bool // goes with Collation
 	Comment       *string
 	AutoIncrement *uint64
 	Rebuild       bool

@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -98,9 +99,14 @@ func (e *editor) buildRows(lastKey *uint64) error {
 	}
 	var entries []isolation.Entry
 	scratch := make([]byte, 0, 1024)
+	admit := e.admitter()
+	e.State.Row = 0
 	err = e.eachRow(e.old, func(_ string, old []value.Value) error {
-		e.State.Row = len(entries) + 1
-		if err := convert(old); err != nil {
+		e.State.Row++
+		err := convert(old)
+		if e.ignore && (errors.Is(err, sqlerr.CheckViolation) || err == nil && !admit(values)) {
+			return e.leaveOut(err)
+		} else if err != nil {
 			return err
 		}
 		key, _ := e.t.AppendKey(scratch[:0], clustered, values)
@@ -114,6 +120,41 @@ func (e *editor) buildRows(lastKey *uint64) error {
 		return err
 	}
 	return e.createIndex(clustered, entries)
+}
+
+// admitter returns a function that accepts a row unless it shares a unique key with one accepted before.
+func (e *editor) admitter() func([]value.Value) bool {
+	type entry struct {
+		index *catalog.Index
+		key   string
+	}
+	taken := map[entry]bool{}
+	return func(values []value.Value) bool {
+		var entries []entry
+		for _, ix := range e.t.Indexes {
+			if key, hasNull := e.t.AppendKey(nil, ix, values); ix.Unique && !hasNull {
+				entries = append(entries, entry{ix, string(key)})
+			}
+		}
+		if slices.ContainsFunc(entries, func(e entry) bool { return taken[e] }) {
+			return false
+		}
+		for _, entry := range entries {
+			taken[entry] = true
+		}
+		return true
+	}
+}
+
+// leaveOut lets ALTER IGNORE drop a row, for a failed check or else for a duplicate key.
+func (e *editor) leaveOut(check error) error {
+	if len(e.children(e.t)) > 0 || len(keysTo(e.t, e.t.Name)) > 0 {
+		return sqlerr.NotSupported.New("ALTER IGNORE TABLE that removes rows from a referenced table")
+	}
+	if check != nil {
+		return e.State.Warn(check)
+	}
+	return nil
 }
 
 // converter returns a function that turns an old row into the new one, which it leaves in values.
@@ -143,7 +184,7 @@ func (e *editor) converter(lastKey *uint64) (convert func(old []value.Value) err
 	}
 	assignments, auto := slices.Concat(kept, added), e.t.AutoColumn()
 	numbering := auto >= 0 && (e.origin[e.t.Columns[auto]] == nil || !e.origin[e.t.Columns[auto]].AutoIncrement)
-	e.State.Strict, e.State.Altering = e.State.StrictWrites, true
+	e.State.Strict, e.State.Altering = e.State.StrictWrites && !e.ignore, true
 	return func(oldRow []value.Value) error {
 		old = oldRow
 		err := row.Assign(assignments)
@@ -190,6 +231,9 @@ func (e *editor) createIndex(ix *catalog.Index, entries []isolation.Entry) (err 
 	for i, entry := range entries {
 		if i > 0 && entry.Unique != "" && entry.Unique == entries[i-1].Unique {
 			return e.duplicate(ix, entry.Entry)
+		}
+		if len(entry.Key) > mvcc.MaxKeySize {
+			return sqlerr.KeyTooLong.New(mvcc.MaxKeySize)
 		}
 		sorted[i] = entry.Entry
 	}

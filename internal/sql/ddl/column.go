@@ -1,7 +1,9 @@
 package ddl
 
 import (
+	"math/bits"
 	"slices"
+	"strconv"
 
 	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/sql/ast"
@@ -10,7 +12,10 @@ import (
 	"github.com/isola/isola/internal/value"
 )
 
-const maxColumns = 1017
+const (
+	maxColumns  = 1017
+	maxRowBytes = 65535
+)
 
 func (e *editor) column(name string) (*catalog.Column, error) {
 	if i := e.t.Column(name); i >= 0 {
@@ -22,26 +27,31 @@ func (e *editor) column(name string) (*catalog.Column, error) {
 func (e *editor) putColumn(p *ast.PutColumn) error {
 	defined := p.Column
 	if defined.Type.Kind == value.KindString && !p.Collated {
-		defined.Type.Collation = e.t.Collation
+		defined.Type.Collation, defined.Narrow = e.t.Collation, e.t.Narrow
 	}
-	column := &catalog.Column{Field: e.t.Fields}
+	column, at := e.targets[p], e.t.Column(defined.Name)
 	switch {
-	case p.Replaces != "":
-		var err error
-		if column, err = e.column(p.Replaces); err != nil {
-			return e.excuse(p.Optional, err)
-		}
+	case column != nil:
 		without(&e.t.Checks, func(c catalog.Check) bool { return catalog.SameName(c.Column, column.Name) })
-	case e.t.Column(defined.Name) >= 0:
+	case p.Replaces != "":
+		// A column that this statement adds can be redefined, but not renamed.
+		if p.Optional || at < 0 || e.origin[e.t.Columns[at]] != nil {
+			return e.excuse(p.Optional, sqlerr.UnknownColumn.New(p.Replaces, e.t.Name.Table))
+		}
+		column = e.t.Columns[at]
+		e.t.Columns = append(slices.Delete(e.t.Columns, at, at+1), column)
+	case at >= 0 || p.Optional && e.old != nil && e.old.Column(defined.Name) >= 0:
 		return e.excuse(p.Optional, sqlerr.DuplicateColumn.New(defined.Name))
 	case len(e.t.Columns) == maxColumns:
 		return sqlerr.TooManyColumns
 	default:
-		column.Name, e.t.Columns = defined.Name, append(e.t.Columns, column)
+		if err := checkName("column", defined.Name); err != nil {
+			return err
+		}
+		column = &catalog.Column{Name: defined.Name, Field: e.t.Fields}
+		e.inheritKeys(column)
+		e.t.Columns = append(e.t.Columns, column)
 		e.t.Fields++
-	}
-	if err := e.renameColumn(column, defined.Name); err != nil {
-		return err
 	}
 	defined.Field, defined.Fill = column.Field, column.Fill
 	if *column = defined; !p.First && p.After == "" {
@@ -56,15 +66,68 @@ func (e *editor) putColumn(p *ast.PutColumn) error {
 	return nil
 }
 
+// inheritKeys puts a new column in the keys of a dropped one of the same name.
+func (e *editor) inheritKeys(column *catalog.Column) {
+	for _, k := range e.keys {
+		for i, c := range k.columns {
+			if catalog.SameName(c.Name, column.Name) && !slices.Contains(e.t.Columns, c) {
+				k.columns[i], k.Data = column, nil
+			}
+		}
+	}
+}
+
+// renaming returns the old and the new name of the column that a change redefines or renames.
+func renaming(change ast.Change) (from, to string) {
+	if p, ok := change.(*ast.PutColumn); ok {
+		return p.Replaces, p.Column.Name
+	}
+	if r, ok := change.(*ast.Rename); ok && r.Object == ast.ObjectColumn {
+		return r.From, r.To
+	}
+	return "", ""
+}
+
+// renameColumns finds the column that each change means by its old name, and renames all at once.
+func (e *editor) renameColumns(changes []ast.Change) error {
+	e.targets = map[ast.Change]*catalog.Column{}
+	var columns []*catalog.Column
+	var names []string
+	for _, change := range changes {
+		from, to := renaming(change)
+		if at := e.t.Column(from); at >= 0 && !slices.Contains(columns, e.t.Columns[at]) {
+			e.targets[change], columns, names = e.t.Columns[at], append(columns, e.t.Columns[at]), append(names, to)
+		}
+	}
+	// Names may be swapped, so each goes by way of one that no column can have.
+	for i, column := range columns {
+		if column.Name == names[i] {
+			continue
+		}
+		if err := e.renameColumn(column, strconv.Itoa(i)+" "); err != nil {
+			return err
+		}
+	}
+	for i, column := range columns {
+		if column.Name == names[i] {
+			continue
+		}
+		if err := checkName("column", names[i]); err != nil {
+			return err
+		}
+		if err := e.renameColumn(column, names[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // renameColumn also renames the column wherever a definition mentions it.
 func (e *editor) renameColumn(column *catalog.Column, to string) error {
-	from := column.Name
-	if err := checkName("column", to); err != nil || from == to {
-		return err
-	}
-	if i := e.t.Column(to); i >= 0 && e.t.Columns[i] != column {
+	if e.t.Column(to) >= 0 {
 		return sqlerr.DuplicateColumn.New(to)
 	}
+	from := column.Name
 	column.Name = to
 	renameIn := func(names []string) {
 		if i := slices.IndexFunc(names, func(name string) bool { return catalog.SameName(name, from) }); i >= 0 {
@@ -114,9 +177,10 @@ func (e *editor) settleColumns() error {
 	for _, c := range e.t.Columns {
 		old := e.origin[c]
 		if old == nil {
-			old = &catalog.Column{Type: c.Type, NotNull: true}
+			old = &catalog.Column{Type: c.Type, NotNull: true, Narrow: c.Narrow}
 		}
-		e.rewrite = e.rewrite || !holds(c.Type, old.Type) || c.NotNull && !old.NotNull || c.AutoIncrement && !old.AutoIncrement
+		e.rewrite = e.rewrite || !holds(c.Type, old.Type) || c.Narrow && !old.Narrow ||
+			c.NotNull && !old.NotNull || c.AutoIncrement && !old.AutoIncrement
 	}
 	e.rewrite = e.rewrite || e.t.Fields > 2*maxColumns
 	return nil
@@ -135,10 +199,14 @@ func holds(t, old value.Type) bool {
 func (e *editor) checkDefinitions() error {
 	definition := plan.NewDefinition(e.Environment.Environment, e.t)
 	for _, check := range e.t.Checks {
-		if compiled, _, err := definition.Compile(check.Expr, "CHECK"); err != nil {
+		compiled, read, err := definition.Compile(check.Expr, "CHECK")
+		switch auto := e.t.AutoColumn(); {
+		case err != nil:
 			return err
-		} else if compiled.Volatile {
+		case compiled.Volatile:
 			return sqlerr.NotInDefinition.New(check.Expr, "CHECK")
+		case auto >= 0 && slices.Contains(read, e.t.Columns[auto].Name):
+			return sqlerr.CheckOnAutoColumn.New(e.t.Columns[auto].Name)
 		}
 	}
 	for _, c := range e.t.Columns {
@@ -174,4 +242,53 @@ func (e *editor) initialValue(definition plan.Definition, c *catalog.Column) (v 
 		c.Default = v.String() // as the column holds it
 	}
 	return v, true, nil
+}
+
+// checkRowWidth applies MariaDB's limit, so that a table made here can also be made there.
+func (e *editor) checkRowWidth() error {
+	width, nullable := 0, 0
+	for _, c := range e.t.Columns {
+		if width += columnBytes(c); !c.NotNull {
+			nullable++
+		}
+	}
+	if width+(nullable+7)/8 > maxRowBytes {
+		return sqlerr.RowTooWide.New(maxRowBytes)
+	}
+	return nil
+}
+
+// columnBytes returns the room that a column takes in MariaDB's row.
+func columnBytes(c *catalog.Column) int {
+	const pointerBytes = 8
+	digitBytes := func(digits int) int { return digits/9*4 + (digits%9+1)/2 }
+	lengthBytes := func(length int) int { return (bits.Len(uint(length)|1) + 7) / 8 }
+	switch t := c.Type; {
+	case t.Large:
+		return pointerBytes + lengthBytes(t.Length)
+	case t.Fixed:
+		return t.Length * charBytes(c)
+	case t.Kind == value.KindString:
+		return t.Length*charBytes(c) + lengthBytes(t.Length*charBytes(c))
+	case t.Kind == value.KindDecimal:
+		return digitBytes(t.Length-t.Scale) + digitBytes(t.Scale)
+	case t.Zoned:
+		return 4 + digitBytes(t.Scale)
+	case t.Kind == value.KindDateTime:
+		return 5 + digitBytes(t.Scale)
+	case t.Kind.IsTemporal():
+		return 3 + digitBytes(t.Scale)
+	}
+	return c.Type.Size
+}
+
+// charBytes returns the most bytes that one character of a string column takes.
+func charBytes(c *catalog.Column) int {
+	switch {
+	case c.Type.IsBinary():
+		return 1
+	case c.Narrow:
+		return 3
+	}
+	return 4
 }

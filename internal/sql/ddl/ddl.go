@@ -30,7 +30,10 @@ type Session interface {
 	Require(catalog.Name, catalog.Privileges) error
 	// LockTable waits at most wait, if that is not nil.
 	LockTable(name catalog.Name, mode lock.Mode, wait *time.Duration) error
-	// LockRelated is LockTable for a table that is only reached through a foreign key.
+	// AwaitTable waits until a table could be read, and keeps no lock.
+	AwaitTable(name catalog.Name) error
+	// LockRelated is LockTable for a name that LOCK TABLES need not have listed: one reached
+	// through a foreign key, or a table's new name.
 	LockRelated(name catalog.Name, mode lock.Mode) error
 	LockDatabase(name string, mode lock.Mode) error
 }
@@ -166,18 +169,15 @@ func keysTo(child *catalog.Table, parent catalog.Name) []catalog.ForeignKey {
 
 func compareNames(a, b catalog.Name) int { return strings.Compare(a.String(), b.String()) }
 
-// claim checks the privileges on a name and locks it for the change.
-func (c *change) claim(name catalog.Name, needs catalog.Privileges, wait *time.Duration) error {
+// permit checks the privileges on a name and keeps its database from going away.
+func (c *change) permit(name catalog.Name, needs catalog.Privileges) error {
 	if err := c.Session.Require(name, needs); err != nil {
 		return err
 	}
-	if err := c.Session.LockDatabase(name.Database, isolation.UseToWrite); err != nil {
-		return err
-	}
-	return c.Session.LockTable(name, isolation.Exclusive, wait)
+	return c.Session.LockDatabase(name.Database, isolation.UseToWrite)
 }
 
-// open returns the existing table that a name means, claimed unless it is temporary.
+// open returns the existing table that a name means, locked unless it is temporary.
 func (c *change) open(name catalog.Name, needs catalog.Privileges, wait *time.Duration) (*catalog.Table, error) {
 	name, err := c.Session.Qualify(name)
 	if err != nil {
@@ -186,7 +186,10 @@ func (c *change) open(name catalog.Name, needs catalog.Privileges, wait *time.Du
 	if t := c.table(name, true); t != nil {
 		return t, nil
 	}
-	if err := c.claim(name, needs, wait); err != nil {
+	if err := c.permit(name, needs); err != nil {
+		return nil, err
+	}
+	if err := c.Session.LockTable(name, isolation.Exclusive, wait); err != nil {
 		return nil, err
 	}
 	if t := c.table(name, false); t != nil {
@@ -195,8 +198,23 @@ func (c *change) open(name catalog.Name, needs catalog.Privileges, wait *time.Du
 	return nil, sqlerr.UnknownTable.New(name.Database, name.Table)
 }
 
-// reserve claims a name for a new table, which must be free.
-func (c *change) reserve(name catalog.Name, temporary bool) (_ catalog.Name, err error) {
+// lockToCreate locks a name unless a table has it, whose users there is no need to wait for.
+func (c *change) lockToCreate(name catalog.Name) error {
+	if err := c.Session.AwaitTable(name); err != nil {
+		return err
+	}
+	if c.table(name, false) != nil {
+		return sqlerr.TableExists.New(name.Table)
+	}
+	return c.Session.LockTable(name, isolation.Exclusive, nil)
+}
+
+func (c *change) lockRelated(name catalog.Name) error {
+	return c.Session.LockRelated(name, isolation.Exclusive)
+}
+
+// reserve claims a name for a table, which must be free.
+func (c *change) reserve(name catalog.Name, temporary bool, lockName func(catalog.Name) error) (_ catalog.Name, err error) {
 	if name, err = c.Session.Qualify(name); err != nil {
 		return name, err
 	}
@@ -205,8 +223,8 @@ func (c *change) reserve(name catalog.Name, temporary bool) (_ catalog.Name, err
 	}
 	if temporary {
 		err = c.Session.Require(catalog.Name{Database: name.Database}, catalog.CreateTemporary)
-	} else {
-		err = c.claim(name, catalog.Create, nil)
+	} else if err = c.permit(name, catalog.Create); err == nil {
+		err = lockName(name)
 	}
 	switch {
 	case err != nil:

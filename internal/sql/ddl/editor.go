@@ -23,6 +23,14 @@ type editor struct {
 	newKeys  []string // foreign keys added
 	counter  *uint64  // AUTO_INCREMENT = n
 	renameTo *catalog.Name
+	// targets holds the old column that each change redefines or renames.
+	targets map[ast.Change]*catalog.Column
+	// orphaned is the error for dropping a column that a foreign key needs. Errors in keys come first.
+	orphaned error
+
+	ignore    bool
+	algorithm ast.Algorithm
+	newChecks bool
 }
 
 func (c *change) newEditor(old, t *catalog.Table) *editor {
@@ -41,27 +49,54 @@ func (c *change) newEditor(old, t *catalog.Table) *editor {
 	return e
 }
 
-// phase orders the changes, since those of one statement may refer to one another in any order.
+// The changes are made in phases, since those of one statement may refer to one another in any order.
+const (
+	removing = iota
+	defining
+	constraining
+	referring
+)
+
 func phase(c ast.Change) int {
 	switch c.(type) {
 	case *ast.SetOptions, *ast.Remove:
-		return 0
+		return removing
 	case *ast.PutColumn, *ast.Rename:
-		return 1
+		return defining
 	case *ast.AddForeignKey:
-		return 3
+		return referring
 	}
-	return 2
+	return constraining
+}
+
+func (e *editor) edit(changes []ast.Change) error {
+	for now := removing; now <= referring; now++ {
+		if now == defining {
+			e.orphaned = e.checkDroppedColumns(changes)
+			if err := e.renameColumns(changes); err != nil {
+				return err
+			}
+		}
+		for _, c := range changes {
+			if phase(c) != now {
+				continue
+			}
+			if err := e.apply(c); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (e *editor) run(changes []ast.Change) error {
 	e.State.Strict = true
-	for _, c := range slices.SortedStableFunc(slices.Values(changes), func(a, b ast.Change) int { return phase(a) - phase(b) }) {
-		if err := e.apply(c); err != nil {
-			return err
-		}
+	if err := e.edit(changes); err != nil {
+		return err
 	}
-	for _, step := range []func() error{e.settleColumns, e.settleKeys, e.checkDefinitions, e.checkForeignKeys, e.build, e.validateForeignKeys} {
+	for _, step := range []func() error{
+		e.settleColumns, e.settleKeys, e.checkRowWidth, e.checkDefinitions, e.checkAlgorithm, e.checkForeignKeys, e.build, e.validateForeignKeys,
+	} {
 		if err := step(); err != nil {
 			return err
 		}
@@ -87,11 +122,9 @@ func (e *editor) apply(change ast.Change) error {
 		if c.Object == ast.ObjectIndex {
 			return e.renameIndex(c)
 		}
-		column, err := e.column(c.From)
-		if err != nil {
-			return err
+		if e.targets[c] == nil {
+			return sqlerr.UnknownColumn.New(c.From, e.t.Name.Table)
 		}
-		return e.renameColumn(column, c.To)
 	case *ast.SetDefault:
 		column, err := e.column(c.Column)
 		if err != nil {
@@ -110,7 +143,7 @@ func (e *editor) apply(change ast.Change) error {
 
 func (e *editor) setOptions(o *ast.SetOptions) {
 	if o.Collation != nil {
-		e.t.Collation = *o.Collation
+		e.t.Collation, e.t.Narrow = *o.Collation, o.Narrow
 	}
 	if o.Comment != nil {
 		e.t.Comment = *o.Comment
@@ -164,6 +197,6 @@ func (e *editor) addCheck(check catalog.Check) error {
 	case taken(check.Name):
 		return sqlerr.DuplicateName.New("CHECK", check.Name)
 	}
-	e.t.Checks, e.rewrite = append(e.t.Checks, check), true
+	e.t.Checks, e.newChecks, e.rewrite = append(e.t.Checks, check), true, true
 	return nil
 }

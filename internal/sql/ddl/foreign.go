@@ -17,6 +17,9 @@ import (
 const keyInfix = "_ibfk_"
 
 func (e *editor) addForeignKey(a *ast.AddForeignKey) error {
+	if e.ignore {
+		return sqlerr.NotSupported.New("ALTER IGNORE TABLE … ADD FOREIGN KEY")
+	}
 	fk, index := a.Key, &ast.AddIndex{Name: a.Key.Name}
 	fk.Columns, fk.ParentColumns = slices.Clone(fk.Columns), slices.Clone(fk.ParentColumns)
 	fk.Parent.Database = cmp.Or(fk.Parent.Database, e.t.Name.Database)
@@ -62,6 +65,9 @@ func (e *editor) parentOf(fk catalog.ForeignKey) *catalog.Table {
 
 // checkForeignKeys makes sure that each foreign key from or to the table still has its two ends.
 func (e *editor) checkForeignKeys() error {
+	if e.orphaned != nil {
+		return e.orphaned
+	}
 	malformed := sqlerr.BadForeignKey.New(e.t.Name.Database, e.t.Name.Table)
 	for _, fk := range e.t.ForeignKeys {
 		parent, added := e.parentOf(fk), slices.Contains(e.newKeys, fk.Name)
@@ -70,6 +76,9 @@ func (e *editor) checkForeignKeys() error {
 			return malformed
 		} else if err != nil {
 			return err
+		}
+		if added && e.keyNameUsed(fk.Name) {
+			return sqlerr.ForeignKeyNameUsed.New(e.t.Name.Database, e.t.Name.Table)
 		}
 	}
 	for _, child := range e.children(e.t) {
@@ -82,6 +91,56 @@ func (e *editor) checkForeignKeys() error {
 		}
 	}
 	return nil
+}
+
+// keyNameUsed reports whether another table of the database has a foreign key of a name.
+func (e *editor) keyNameUsed(name string) bool {
+	return slices.ContainsFunc(e.Keeper.Latest().Tables(e.t.Name.Database), func(t *catalog.Table) bool {
+		return t.Name != e.t.Name && slices.ContainsFunc(t.ForeignKeys, func(fk catalog.ForeignKey) bool { return catalog.SameName(fk.Name, name) })
+	})
+}
+
+// checkDroppedColumns must run before another column can take the name of a dropped one.
+func (e *editor) checkDroppedColumns(changes []ast.Change) error {
+	if e.old == nil {
+		return nil
+	}
+	for _, fk := range e.t.ForeignKeys {
+		if column, ix := e.lostEnd(fk.Columns, changes); ix != nil && !ix.Primary {
+			return sqlerr.IndexInForeignKey.New(ix.Name)
+		} else if column != "" {
+			return sqlerr.DropKeyColumn.New(column, e.t.Name.Database+"/"+fk.Name)
+		}
+	}
+	for _, child := range append(e.children(e.t), e.t) {
+		for _, fk := range keysTo(child, e.t.Name) {
+			switch column, ix := e.lostEnd(fk.ParentColumns, changes); {
+			case column == "":
+			case ix == nil:
+				return sqlerr.DropParentColumn.New(column, child.Name.Database+"/"+fk.Name, child.Name.Database, child.Name.Table)
+			case ix.Primary:
+				return sqlerr.DropParentColumn.New(column, fk.Name, child.Name.Database, child.Name.Table)
+			default:
+				return sqlerr.IndexInForeignKey.New(ix.Name)
+			}
+		}
+	}
+	return nil
+}
+
+// lostEnd returns the dropped one of a foreign key's columns, if any, and the index that is lost
+// with it unless a new column takes its place.
+func (e *editor) lostEnd(columns []string, changes []ast.Change) (column string, lost *catalog.Index) {
+	i := slices.IndexFunc(columns, func(name string) bool { return e.t.Column(name) < 0 })
+	if i < 0 {
+		return "", nil
+	}
+	for _, change := range changes {
+		if _, to := renaming(change); catalog.SameName(to, columns[i]) {
+			return columns[i], nil
+		}
+	}
+	return columns[i], e.old.IndexOn(columns)
 }
 
 func (e *editor) checkEnds(child *catalog.Table, fk catalog.ForeignKey, parent *catalog.Table) error {

@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/isola/isola/internal/catalog"
@@ -10,12 +11,11 @@ import (
 )
 
 const (
-	primaryName  = "PRIMARY"
-	hiddenName   = "GEN_CLUST_INDEX"
-	maxKeyBytes  = 3072
-	maxKeyParts  = 32
-	maxKeys      = 64
-	maxCharBytes = 4
+	primaryName = "PRIMARY"
+	hiddenName  = "GEN_CLUST_INDEX"
+	maxKeyBytes = 3072
+	maxKeyParts = 32
+	maxKeys     = 64
 )
 
 // A key is an index being edited, with the column of each part.
@@ -98,7 +98,7 @@ func (k *key) rank() int {
 		return 0
 	case !k.Unique:
 		return 3
-	case slices.ContainsFunc(k.columns, func(c *catalog.Column) bool { return !c.NotNull }) || slices.ContainsFunc(k.Parts, isPrefix):
+	case k.Long || slices.ContainsFunc(k.columns, func(c *catalog.Column) bool { return !c.NotNull }) || slices.ContainsFunc(k.Parts, isPrefix):
 		return 2
 	}
 	return 1
@@ -113,6 +113,9 @@ func (e *editor) settleKeys() error {
 	}
 	if without(&e.keys, func(k *key) bool { return len(k.Parts) == 0 }); len(e.keys) > maxKeys {
 		return sqlerr.TooManyKeys.New("keys", maxKeys)
+	}
+	if e.ignore && slices.ContainsFunc(e.keys, func(k *key) bool { return k.Unique && k.Data == nil }) {
+		e.rewrite = true // rows may have to go
 	}
 	byRank := slices.SortedStableFunc(slices.Values(e.keys), func(a, b *key) int { return a.rank() - b.rank() })
 	clustered := &catalog.Index{Name: hiddenName}
@@ -137,7 +140,7 @@ func (e *editor) settleKeys() error {
 func (e *editor) settleParts(k *key) error {
 	var parts []catalog.Part
 	var columns []*catalog.Column
-	size := 0
+	size, unbounded := 0, false
 	for i, c := range k.columns {
 		p := k.Parts[i]
 		if p.Column = slices.Index(e.t.Columns, c); p.Column < 0 {
@@ -147,16 +150,24 @@ func (e *editor) settleParts(k *key) error {
 		if c.Type.Kind != value.KindString || p.Prefix >= c.Type.Length && !c.Type.Large {
 			p.Prefix = 0
 		}
-		if c.Type.Large && p.Prefix == 0 {
+		if c.Type.Large && p.Prefix == 0 && k.Primary {
 			return sqlerr.KeyNeedsLength.New(c.Name)
 		}
-		parts, columns, size = append(parts, p), append(columns, c), size+keyBytes(c.Type, p.Prefix)
+		if !k.Unique {
+			p.Prefix = e.fitPrefix(c, p.Prefix)
+		}
+		if p.Prefix != k.Parts[i].Prefix {
+			k.Data = nil
+		}
+		unbounded = unbounded || c.Type.Large && p.Prefix == 0
+		parts, columns, size = append(parts, p), append(columns, c), size+keyBytes(c, p.Prefix)
 	}
+	k.Long = k.Unique && !k.Primary && (unbounded || size > maxKeyBytes)
 	switch {
 	case k.Unique && len(parts) > 0 && len(parts) < len(k.Parts): // it would become a stricter key
 		gone := slices.IndexFunc(k.columns, func(c *catalog.Column) bool { return !slices.Contains(columns, c) })
 		return sqlerr.UnknownKeyColumn.New(k.columns[gone].Name)
-	case size > maxKeyBytes:
+	case size > maxKeyBytes && !k.Long:
 		return sqlerr.KeyTooLong.New(maxKeyBytes)
 	case len(parts) > maxKeyParts:
 		return sqlerr.TooManyKeys.New("key parts", maxKeyParts)
@@ -165,17 +176,23 @@ func (e *editor) settleParts(k *key) error {
 	return nil
 }
 
-func keyBytes(t value.Type, prefix int) int {
-	if t.Kind != value.KindString {
-		return max(t.Size, t.Length/2, 1)
+// fitPrefix returns the prefix of a column that a key can hold, if it need not be unique.
+func (e *editor) fitPrefix(c *catalog.Column, prefix int) int {
+	if c.Type.Large && prefix == 0 {
+		prefix = c.Type.Length
 	}
-	if prefix == 0 {
-		prefix = t.Length
-	}
-	if t.IsBinary() {
+	if keyBytes(c, prefix) <= maxKeyBytes {
 		return prefix
 	}
-	return prefix * maxCharBytes
+	e.State.Note(sqlerr.KeyTooLong.New(maxKeyBytes))
+	return maxKeyBytes / charBytes(c)
+}
+
+func keyBytes(c *catalog.Column, prefix int) int {
+	if c.Type.Kind != value.KindString {
+		return columnBytes(c)
+	}
+	return cmp.Or(prefix, c.Type.Length) * charBytes(c)
 }
 
 func (e *editor) checkAutoColumn() error {

@@ -7,14 +7,13 @@ import (
 	"strings"
 
 	"github.com/isola/isola/internal/catalog"
-	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/sql/ast"
 	"github.com/isola/isola/internal/sql/plan"
 	"github.com/isola/isola/internal/sqlerr"
 )
 
 func (c *change) createTable(s *ast.CreateTable) error {
-	name, err := c.reserve(s.Name, s.Temporary)
+	name, err := c.reserve(s.Name, s.Temporary, c.lockToCreate)
 	if err != nil {
 		return c.excuse(s.IfNotExists && errors.Is(err, sqlerr.TableExists), err)
 	}
@@ -43,7 +42,9 @@ func (c *change) alterTable(s *ast.AlterTable) error {
 	if err != nil {
 		return err
 	}
-	return c.newEditor(t, t.Clone()).run(s.Changes)
+	e := c.newEditor(t, t.Clone())
+	e.ignore, e.algorithm, e.rewrite = s.Ignore, s.Algorithm, s.Algorithm == ast.Copy
+	return e.run(s.Changes)
 }
 
 func (c *change) dropTables(s *ast.DropTables) error {
@@ -127,7 +128,7 @@ func (c *change) rename(t *catalog.Table, to catalog.Name) (err error) {
 		}
 	}
 	if err == nil {
-		to, err = c.reserve(to, t.Temporary)
+		to, err = c.reserve(to, t.Temporary, c.lockRelated)
 	}
 	if err != nil {
 		return err
@@ -156,7 +157,7 @@ func (c *change) editKeysTo(parent *catalog.Table, edit func(*catalog.ForeignKey
 		}
 	}
 	for _, child := range c.children(parent) {
-		if err := c.Session.LockRelated(child.Name, isolation.Exclusive); err != nil {
+		if err := c.lockRelated(child.Name); err != nil {
 			return err
 		}
 		if child = c.table(child.Name, false); child != nil {

@@ -42,6 +42,7 @@ func (t *translator) column(n *tree.ColumnDef) (put *ast.PutColumn, constraints 
 	put = &ast.PutColumn{Column: catalog.Column{Name: n.Name.Name.O}}
 	c := &put.Column
 	c.Type, put.Collated = columnType(c.Name, n.Tp)
+	c.Narrow = isNarrow(n.Tp.GetCharset())
 	own := []ast.KeyPart{{Column: c.Name}}
 	for _, option := range n.Options {
 		switch option.Tp {
@@ -59,7 +60,7 @@ func (t *translator) column(n *tree.ColumnDef) (put *ast.PutColumn, constraints 
 			c.Comment = t.expr(option.Expr).(*ast.Literal).Value.Str()
 		case tree.ColumnOptionCollate:
 			if collation := mustCollation(option.StrValue); c.Type.Kind == value.KindString {
-				c.Type.Collation, put.Collated = collation, true
+				c.Type.Collation, c.Narrow, put.Collated = collation, isNarrow(option.StrValue), true
 			}
 		case tree.ColumnOptionPrimaryKey, tree.ColumnOptionUniqKey:
 			constraints = append(constraints, &ast.AddIndex{Primary: option.Tp == tree.ColumnOptionPrimaryKey, Unique: true, Parts: own})

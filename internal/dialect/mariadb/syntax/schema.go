@@ -20,19 +20,24 @@ func (t *translator) definition(node tree.StmtNode) ast.Statement {
 	case *tree.CreateTableStmt:
 		return t.createTable(n)
 	case *tree.AlterTableStmt:
-		s := &ast.AlterTable{Name: tableName(n.Table), Wait: t.wait}
+		// marino reads IGNORE but leaves it out of the tree.
+		s := &ast.AlterTable{Name: tableName(n.Table), Ignore: strings.EqualFold(strings.Fields(t.text)[1], "IGNORE"), Wait: t.wait}
 		for _, spec := range n.Specs {
-			s.Changes = append(s.Changes, t.alteration(spec)...)
+			if spec.Tp == tree.AlterTableAlgorithm {
+				s.Algorithm = algorithms[spec.Algorithm]
+			} else {
+				s.Changes = append(s.Changes, t.alteration(spec)...)
+			}
 		}
 		return s
 	case *tree.CreateIndexStmt:
 		refuseIf(n.KeyType > tree.IndexKeyTypeUnique, "full-text and spatial indexes")
 		index := addIndex(n.IndexName, n.IndexPartSpecifications, n.IndexOption)
 		index.Unique, index.IfNotExists = n.KeyType == tree.IndexKeyTypeUnique, n.IfNotExists
-		return &ast.AlterTable{Name: tableName(n.Table), Changes: []ast.Change{index}, IndexOnly: true, Wait: t.wait}
+		return t.indexStatement(n.Table, index, n.LockAlg)
 	case *tree.DropIndexStmt:
 		drop := &ast.Remove{Object: ast.ObjectIndex, Name: n.IndexName, IfExists: n.IfExists}
-		return &ast.AlterTable{Name: tableName(n.Table), Changes: []ast.Change{drop}, IndexOnly: true, Wait: t.wait}
+		return t.indexStatement(n.Table, drop, n.LockAlg)
 	case *tree.DropTableStmt:
 		refuseIf(n.IsView, "DROP VIEW")
 		s := &ast.DropTables{Temporary: n.TemporaryKeyword != tree.TemporaryNone, IfExists: n.IfExists, Wait: t.wait}
@@ -51,6 +56,24 @@ func (t *translator) definition(node tree.StmtNode) ast.Statement {
 	}
 	unsupported(t.leadingWords())
 	return nil
+}
+
+var algorithms = map[tree.AlgorithmType]ast.Algorithm{
+	tree.AlgorithmTypeInstant: ast.Instant, tree.AlgorithmTypeInplace: ast.InPlace, tree.AlgorithmTypeCopy: ast.Copy,
+}
+
+// checkLock refuses to let others in, since a schema change keeps them out of the table while it runs.
+func checkLock(asked tree.LockType) {
+	refuseIf(asked == tree.LockTypeNone || asked == tree.LockTypeShared, "LOCK="+asked.String())
+}
+
+func (t *translator) indexStatement(table *tree.TableName, change ast.Change, how *tree.IndexLockAndAlgorithm) ast.Statement {
+	s := &ast.AlterTable{Name: tableName(table), Changes: []ast.Change{change}, IndexOnly: true, Wait: t.wait}
+	if how != nil {
+		checkLock(how.LockTp)
+		s.Algorithm = algorithms[how.AlgorithmTp]
+	}
+	return s
 }
 
 func createDatabase(n *tree.CreateDatabaseStmt) ast.Statement {
@@ -138,11 +161,8 @@ func (t *translator) alteration(spec *tree.AlterTableSpec) []ast.Change {
 			set.Default = t.stored(options[0].Expr)
 		}
 		change = set
-	case tree.AlterTableAlgorithm:
-		change = &ast.SetOptions{Rebuild: spec.Algorithm == tree.AlgorithmTypeCopy}
 	case tree.AlterTableLock:
-		// A schema change keeps others out of the table while it runs.
-		refuseIf(spec.LockType == tree.LockTypeNone || spec.LockType == tree.LockTypeShared, "LOCK="+spec.LockType.String())
+		checkLock(spec.LockType)
 		return nil
 	case tree.AlterTableEnableKeys, tree.AlterTableDisableKeys: // InnoDB has no such state
 		return nil
@@ -162,10 +182,10 @@ func tableOptions(options []*tree.TableOption) ast.Change {
 		case tree.TableOptionCharset:
 			refuseIf(option.UintValue == tree.TableOptionCharsetWithConvertTo, "CONVERT TO CHARACTER SET")
 			if collation := mustCharset(option.StrValue); set.Collation == nil {
-				set.Collation = &collation
+				set.Collation, set.Narrow = &collation, isNarrow(option.StrValue)
 			}
 		case tree.TableOptionCollate:
-			set.Collation = new(mustCollation(option.StrValue))
+			set.Collation, set.Narrow = new(mustCollation(option.StrValue)), isNarrow(option.StrValue)
 		case tree.TableOptionAutoIncrement:
 			set.AutoIncrement = &option.UintValue
 		case tree.TableOptionComment:

@@ -29,6 +29,12 @@ func Charset(name string) string {
 	return name
 }
 
+// isNarrow reports whether a character set or a collation is of the three-byte UTF-8.
+func isNarrow(name string) bool {
+	charset, _, _ := strings.Cut(strings.ToLower(name), "_")
+	return charset == "utf8" || charset == "utf8mb3"
+}
+
 // Collation returns the collation of a name, if Isola has it.
 func Collation(name string) (value.Collation, bool) {
 	if charset, rules, found := strings.Cut(name, "_"); found {
