@@ -3,6 +3,7 @@ package function
 import (
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -50,7 +51,9 @@ func (s *storer) number(v value.Value) (_ value.Value, err error) {
 		v = temporalNumber(v)
 	} else if v.Kind() == value.KindString {
 		number, whole := leadingNumber(v.Str())
-		if number == "" {
+		if s.state.Altering {
+			number, err = s.converted(v.Str())
+		} else if number == "" {
 			err = s.incorrect(failure.IncorrectValue, strings.ToLower(kindNames[t.Kind]), v.Str())
 		} else if !whole {
 			err = s.state.Warn(s.truncated())
@@ -67,6 +70,20 @@ func (s *storer) number(v value.Value) (_ value.Value, err error) {
 		s.state.Note(s.truncated())
 	}
 	return stored, nil
+}
+
+// converted returns the number in a row's text when its column becomes numeric. As in a cast, an
+// integer ends at the first character that is not a digit.
+func (s *storer) converted(text string) (string, error) {
+	kind := s.column.Type.Kind
+	number, whole := leadingNumber(text)
+	if end := strings.IndexAny(number, ".eE"); end >= 0 && kind.IsInteger() {
+		number, whole = strings.TrimRight(number[:end], "+-"), false
+	}
+	if whole {
+		return number, nil
+	}
+	return number, s.state.Warn(failure.Truncated.New(strings.ToUpper(kindNames[kind]), text))
 }
 
 func fitNumber(v value.Value, t value.Type) (_ value.Value, fits bool) {
@@ -93,11 +110,15 @@ func fitNumber(v value.Value, t value.Type) (_ value.Value, fits bool) {
 
 func (s *storer) string(v value.Value) (_ value.Value, err error) {
 	t, text := s.column.Type, v.String()
-	if !t.IsBinary() && !utf8.ValidString(text) {
-		if err := s.incorrect(failure.IncorrectValue, "string", firstInvalid(text)); err != nil {
+	if v.Kind() == value.KindFloat && len(text) > t.Length {
+		if short, fits := shortenFloat(v.Float(), t.Length); fits {
+			text = short
+		}
+	}
+	if !t.IsBinary() {
+		if text, err = s.characters(text); err != nil {
 			return v, err
 		}
-		text = strings.ToValidUTF8(text, "?")
 	}
 	kept := t.Collation.Prefix(text, t.Length)
 	if t.Large && len(kept) > t.Length {
@@ -124,20 +145,82 @@ func (s *storer) string(v value.Value) (_ value.Value, err error) {
 	return value.String(kept), err
 }
 
-// firstInvalid shows the bytes from the first that is not UTF-8.
-func firstInvalid(s string) string {
+// characters puts a question mark for whatever the column's character set lacks.
+func (s *storer) characters(text string) (string, error) {
+	lacks := func(r rune) bool { return s.column.Narrow && r > math.MaxUint16 }
+	if utf8.ValidString(text) && (!s.column.Narrow || !strings.ContainsFunc(text, lacks)) {
+		return text, nil
+	}
+	rest := text
 	for {
-		r, size := utf8.DecodeRuneInString(s)
-		if r == utf8.RuneError && size <= 1 {
+		r, size := utf8.DecodeRuneInString(rest)
+		if r == utf8.RuneError && size <= 1 || lacks(r) {
 			break
 		}
-		s = s[size:]
+		rest = rest[size:]
 	}
+	return strings.Map(func(r rune) rune {
+		if lacks(r) {
+			return '?'
+		}
+		return r
+	}, strings.ToValidUTF8(text, "?")), s.incorrect(failure.IncorrectValue, "string", showBytes(rest))
+}
+
+// showBytes writes the start of a text for an error message.
+func showBytes(s string) string {
+	const most = 6
 	var shown strings.Builder
-	for _, b := range []byte(s[:min(len(s), 6)]) {
-		fmt.Fprintf(&shown, `\x%02X`, b)
+	for _, b := range []byte(s[:min(len(s), most)]) {
+		if b >= ' ' && b < utf8.RuneSelf {
+			shown.WriteByte(b)
+		} else {
+			fmt.Fprintf(&shown, `\x%02X`, b)
+		}
+	}
+	if len(s) > most {
+		shown.WriteString("...")
 	}
 	return shown.String()
+}
+
+// shortenFloat writes a number in at most width characters by giving up its last digits.
+func shortenFloat(f float64, width int) (text string, fits bool) {
+	room := width
+	if f < 0 {
+		room--
+	}
+	if room < 1 {
+		return "", false
+	}
+	digits, exponent := scientific(f, room)
+	suffix := "e" + strconv.Itoa(exponent)
+	// Plain notation is used unless the point is out of reach, or zeros would take all the room.
+	if crowded := exponent < 0 && room <= 1-exponent && room > len(suffix); exponent < room && exponent >= -3 && !crowded {
+		if text = strconv.FormatFloat(f, 'f', max(room-max(exponent, 0)-2, 0), 64); strings.Contains(text, ".") {
+			text = strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
+		}
+		if text == "-0" {
+			text = "0"
+		}
+		return text, len(text) <= width
+	}
+	if room -= len(suffix); strings.Contains(digits, ".") {
+		room--
+	}
+	if room < 1 {
+		return "", false
+	}
+	digits, exponent = scientific(f, room)
+	text = digits + "e" + strconv.Itoa(exponent)
+	return text, len(text) <= width
+}
+
+// scientific rounds a number to at most so many digits, and returns them without trailing zeros.
+func scientific(f float64, precision int) (digits string, exponent int) {
+	digits, power, _ := strings.Cut(strconv.FormatFloat(f, 'e', precision-1, 64), "e")
+	exponent, _ = strconv.Atoi(power)
+	return strings.TrimSuffix(strings.TrimRight(digits, "0"), "."), exponent
 }
 
 func (s *storer) temporal(v value.Value) (value.Value, error) {
