@@ -15,7 +15,6 @@ import (
 
 	"github.com/isola/isola/internal/lab"
 	"github.com/isola/isola/internal/termtable"
-	"github.com/isola/isola/internal/textfile"
 )
 
 func shellCommand() *cobra.Command {
@@ -48,7 +47,10 @@ func shellCommand() *cobra.Command {
 			if in, ok := cmd.InOrStdin().(*os.File); ok && term.IsTerminal(int(in.Fd())) {
 				return converse(cmd.Context(), shell, cmd.OutOrStdout())
 			}
-			return feed(cmd.Context(), shell, cmd.InOrStdin())
+			if err = shell.Feed(cmd.Context(), cmd.InOrStdin()); errors.Is(err, context.Canceled) {
+				return failed{err}
+			}
+			return err
 		},
 	}
 	cmd.Flags().SortFlags = false
@@ -66,33 +68,21 @@ func converse(ctx context.Context, shell *lab.Shell, out io.Writer) error {
 	_, _ = fmt.Fprintln(out, `Type steps such as "T1: BEGIN", or \help.`)
 	for {
 		line, err := editor.Prompt(shell.Session + "> ")
-		if err == nil {
-			editor.AppendHistory(line)
-			statement, stop := signal.NotifyContext(context.WithoutCancel(ctx), os.Interrupt)
-			err = shell.Do(statement, line)
-			stop()
-		} else if !errors.Is(err, io.EOF) {
+		if errors.Is(err, io.EOF) {
+			_, _ = fmt.Fprintln(out)
+			return nil
+		} else if err != nil {
 			return failed{err}
 		}
-		if errors.Is(err, io.EOF) {
+		if strings.TrimSpace(line) != "" {
+			editor.AppendHistory(line)
+		}
+		statement, stop := signal.NotifyContext(context.WithoutCancel(ctx), os.Interrupt)
+		err = shell.Do(statement, line)
+		if stop(); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			_, _ = fmt.Fprintln(out, termtable.Escape(err.Error()))
 		}
 	}
-}
-
-// feed takes lines from a file or a pipe, and stops at the first that is not a step.
-func feed(ctx context.Context, shell *lab.Shell, in io.Reader) error {
-	lines := textfile.Lines(in)
-	for number := 1; ctx.Err() == nil; number++ {
-		line, ended := lines.ReadString('\n')
-		switch err := shell.Do(ctx, line); {
-		case errors.Is(err, io.EOF), err == nil && errors.Is(ended, io.EOF):
-			return nil
-		case err != nil || ended != nil:
-			return fmt.Errorf("line %d: %w", number, errors.Join(err, ended))
-		}
-	}
-	return failed{ctx.Err()}
 }

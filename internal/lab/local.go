@@ -25,7 +25,8 @@ import (
 type Local struct {
 	instance  *session.Instance
 	database  string
-	actors    []*actor // in order of first appearance
+	level     *isolation.Level // nil for the default
+	actors    []*actor         // in order of first appearance
 	now       time.Duration
 	yield     chan struct{}
 	finished  []Outcome // in this turn
@@ -70,7 +71,7 @@ func (v LocalVenue) OpenLocal(level *isolation.Level) (*Local, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Local{instance: instance, database: o.Engine.Database, yield: make(chan struct{})}
+	l := &Local{instance: instance, database: o.Engine.Database, level: level, yield: make(chan struct{})}
 	if o.Dir == "" {
 		l.database = ScratchName
 	}

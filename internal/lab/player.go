@@ -62,8 +62,8 @@ func (s *Scenario) PlayAt(ctx context.Context, venue Venue, level *isolation.Lev
 	err = onStage(ctx, venue, level, func(stage Stage) error {
 		for _, step := range s.Steps {
 			turn, err := stage.Play(ctx, step)
-			if err == nil {
-				err = ctx.Err()
+			if ctx.Err() != nil {
+				err = context.Cause(ctx)
 			}
 			if err != nil {
 				return fmt.Errorf("%s:%d: %w", s.Path, step.Line, err)
@@ -95,5 +95,5 @@ func (s *Scenario) Record(turns []Turn) error {
 	for i, turn := range turns {
 		s.Steps[i].Recorded = turn.Record()
 	}
-	return s.Write(s.Path)
+	return s.replace(s.Path)
 }

@@ -11,6 +11,7 @@ package lab
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -41,7 +42,7 @@ type Step struct {
 	source []string
 }
 
-var stepPattern = regexp.MustCompile(`^([\pL\pN_]+)\s*:(?:\s+|$|([^=:\s]))(.*)$`)
+var stepPattern = regexp.MustCompile(`^([\pL\pN_]+)\s*:(?:\s+|$|([^=:\s]))((?s).*)$`)
 
 // ParseStep reads "NAME: statement".
 func ParseStep(line string) (step Step, ok bool) {
@@ -71,7 +72,9 @@ func ReadAll(paths []string) (all []*Scenario, err error) {
 	for _, root := range paths {
 		before := len(all)
 		// The separator makes a link to a directory count as one.
-		if info, err := os.Stat(root); err == nil && info.IsDir() {
+		if info, err := os.Stat(root); err != nil {
+			return nil, fmt.Errorf("%s: %w", root, errors.Unwrap(err))
+		} else if info.IsDir() {
 			root = filepath.Clean(root) + string(filepath.Separator)
 		}
 		err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
@@ -121,6 +124,18 @@ func Parse(text string) (*Scenario, error) {
 	return s, nil
 }
 
+const outcomePrefix = "  > "
+
+// continues reports whether a line belongs to the statement above it: it is indented, and is not
+// a step, a comment or an outcome.
+func continues(raw string) bool {
+	line := strings.TrimSpace(raw)
+	_, isStep := ParseStep(line)
+	outcome, marked := strings.CutPrefix(line, ">")
+	isOutcome := marked && (strings.HasPrefix(raw, outcomePrefix) || outcomePattern.MatchString(strings.TrimSpace(outcome)))
+	return !strings.HasPrefix(raw, line) && line[0] != '#' && !isStep && !isOutcome
+}
+
 func (s *Scenario) addLine(raw string, number int) error {
 	line := strings.TrimSpace(raw)
 	var last *Step
@@ -136,7 +151,9 @@ func (s *Scenario) addLine(raw string, number int) error {
 		s.Steps, s.trailer = append(s.Steps, step), nil
 	case last != nil && isOutcome && (last.Recorded != nil || outcomePattern.MatchString(strings.TrimSpace(outcome))):
 		last.Recorded = append(last.Recorded, strings.TrimSpace(outcome))
-	case last != nil && last.Recorded == nil && !strings.HasPrefix(raw, line):
+	case strings.HasPrefix(raw, outcomePrefix) && last != nil:
+		return fmt.Errorf(`%q is not an outcome such as "ok" or "rows (1)"; to go on with the statement, indent it further`, line)
+	case last != nil && last.Recorded == nil && continues(raw):
 		last.Statement += "\n" + line
 		last.source, s.trailer = append(append(last.source, s.trailer...), raw), nil
 	default:
@@ -145,16 +162,20 @@ func (s *Scenario) addLine(raw string, number int) error {
 	return nil
 }
 
+func (s Step) line() string {
+	return s.Session + ": " + strings.ReplaceAll(s.Statement, "\n", "\n    ")
+}
+
 // String returns the text of the scenario, with the outcomes that its steps now have.
 func (s *Scenario) String() string {
 	var text strings.Builder
 	for _, step := range s.Steps {
 		if step.source == nil {
-			step.source = []string{step.Session + ": " + strings.ReplaceAll(step.Statement, "\n", "\n    ")}
+			step.source = []string{step.line()}
 		}
 		text.WriteString(strings.Join(step.source, "\n") + "\n")
 		for _, outcome := range step.Recorded {
-			text.WriteString("  > " + outcome + "\n")
+			text.WriteString(outcomePrefix + outcome + "\n")
 		}
 	}
 	for _, comment := range s.trailer {
@@ -163,5 +184,49 @@ func (s *Scenario) String() string {
 	return strings.ReplaceAll(text.String(), "\n", cmp.Or(s.lineEnd, "\n"))
 }
 
-// Write saves the scenario.
-func (s *Scenario) Write(path string) error { return os.WriteFile(path, []byte(s.String()), 0o644) }
+// create saves the scenario as a new file, or fails with fs.ErrExist.
+func (s *Scenario) create(path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	if err := s.writeAndClose(file); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	return nil
+}
+
+// replace saves the scenario over a file, which keeps its old content if that fails.
+func (s *Scenario) replace(path string) error {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return err
+	case !info.Mode().IsRegular():
+		return fmt.Errorf("%s is not a regular file", path)
+	case info.Mode()&0o200 == 0: // a rename would not notice
+		return fmt.Errorf("%s is read-only", path)
+	}
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(filepath.Dir(target), ".isola-*")
+	if err == nil {
+		if err = errors.Join(draft.Chmod(info.Mode()), s.writeAndClose(draft)); err == nil {
+			err = os.Rename(draft.Name(), target)
+		}
+		if err != nil {
+			_ = os.Remove(draft.Name())
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("%s is unchanged: %w", path, err)
+	}
+	return nil
+}
+
+func (s *Scenario) writeAndClose(file *os.File) error {
+	_, err := file.WriteString(s.String())
+	return cmp.Or(err, file.Sync(), file.Close())
+}
