@@ -58,7 +58,7 @@ func NewVenue(address string) (*Venue, error) {
 		}
 	}
 	// The address is left out, since it may hold a password.
-	return nil, errors.New("the server must be mariadb://USER[:PASSWORD]@HOST[:PORT], postgres://USER[:PASSWORD]@HOST[:PORT] or sqlite:")
+	return nil, errors.New("the server must be sqlite:, mariadb://USER[:PASSWORD]@HOST[:PORT] or postgres://USER[:PASSWORD]@HOST[:PORT]")
 }
 
 // Engine implements lab.Venue.

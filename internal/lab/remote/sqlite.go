@@ -7,8 +7,12 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
+
+	"github.com/isola/isola/internal/lab"
 )
 
 type sqliteScratch struct{ dir string }
@@ -28,11 +32,30 @@ func (s sqliteScratch) connect(ctx context.Context, args []string) (conn, error)
 	if err != nil {
 		return nil, err
 	}
-	return newSQLConn(ctx, pool)
+	c := &sqliteConn{}
+	c.mayWait.Store(len(args) > 0)
+	c.sqlConn, err = newSQLConn(ctx, pool)
+	return c, err
 }
 
-// SQLite has no one to ask, so a statement is waiting if it outlasts the quiet time.
-func (sqliteScratch) blocked(context.Context, []conn) (bool, error) { return true, nil }
+type sqliteConn struct {
+	*sqlConn
+	// mayWait is set once it may have a busy timeout or a shared cache. Until then a lock in its way
+	// is an error, and a statement that takes long is only slow.
+	mayWait atomic.Bool
+}
+
+func (c *sqliteConn) run(ctx context.Context, o *lab.Outcome) error {
+	if strings.Contains(strings.ToLower(o.Statement), "busy_timeout") {
+		c.mayWait.Store(true)
+	}
+	return c.sqlConn.run(ctx, o)
+}
+
+// SQLite has no one to ask, so a statement that may wait does if it outlasts the quiet time.
+func (sqliteScratch) blocked(_ context.Context, sessions []conn) (bool, error) {
+	return !slices.ContainsFunc(sessions, func(c conn) bool { return !c.(*sqliteConn).mayWait.Load() }), nil
+}
 
 // The busy handler sleeps up to 100 ms between tries.
 func (sqliteScratch) quietTime() time.Duration { return 150 * time.Millisecond }
