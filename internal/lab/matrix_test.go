@@ -1,0 +1,34 @@
+package lab_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/isola/isola/internal/lab"
+)
+
+// The verdicts are those that "isola matrix --on" measured on MariaDB 10.11.
+func TestMeasure(t *testing.T) {
+	measured, err := lab.Measure(t.Context(), inMemory)
+	must(t, err)
+	got := "\n"
+	for _, m := range measured {
+		got += m.Variant + ", " + m.Level.SQL() + ":"
+		for _, a := range slices.Concat(lab.Anomalies, lab.Phenomena) {
+			got += fmt.Sprint(" ", m.Verdicts[a.Name])
+		}
+		got += "\n"
+	}
+	// G0, G1a, G1b, G1c, OTV, PMP, lost update, read skew, write skew, G2, and the standard's three.
+	equal(t, got, `
+snapshot check ON, READ UNCOMMITTED: - yes yes yes yes yes yes yes yes yes yes yes yes
+snapshot check ON, READ COMMITTED: - - - - - yes yes yes yes yes - yes yes
+snapshot check ON, REPEATABLE READ: - - - - - - - - yes yes - - -
+snapshot check ON, SERIALIZABLE: - - - - - - - - - - - - -
+snapshot check OFF, READ UNCOMMITTED: - yes yes yes yes yes yes yes yes yes yes yes yes
+snapshot check OFF, READ COMMITTED: - - - - - yes yes yes yes yes - yes yes
+snapshot check OFF, REPEATABLE READ: - - - - - writes yes writes yes yes - - -
+snapshot check OFF, SERIALIZABLE: - - - - - - - - - - - - -
+`)
+}
