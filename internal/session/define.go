@@ -23,6 +23,9 @@ func (s *Session) define(st *Statement, definition ast.Definition) error {
 	if s.current.ReadOnly {
 		return sqlerr.ReadOnlyTxn
 	}
+	if s.branch != nil && s.branch.state != active {
+		return sqlerr.XAState.New(s.branch.state)
+	}
 	if _, renames := definition.(*ast.RenameTables); renames && s.lockedTables != nil {
 		return sqlerr.TablesLocked
 	}
@@ -61,8 +64,11 @@ func (d definer) Require(name catalog.Name, needs catalog.Privileges) error {
 
 func (d definer) LockTable(name catalog.Name, mode lock.Mode, wait *time.Duration) error {
 	if d.lockedTables != nil {
-		return d.checkLocked(name, "", true)
+		if err := d.checkLocked(name, "", true); err != nil {
+			return err
+		}
 	}
+	// Even under LOCK TABLES, others' foreign keys may be referring to it.
 	return d.used.Lock(isolation.TableResource(name.Database, name.Table), mode, d.objectTimeout(wait))
 }
 
@@ -72,7 +78,7 @@ func (d definer) AwaitTable(name catalog.Name) error {
 }
 
 func (d definer) LockRelated(name catalog.Name, mode lock.Mode) error {
-	if d.holdsLocked(name) {
+	if d.holdsLocked(name) && mode != isolation.Exclusive {
 		return nil
 	}
 	return d.used.Lock(isolation.TableResource(name.Database, name.Table), mode, d.objectTimeout(nil))
