@@ -36,6 +36,8 @@ type Column struct {
 	Default       string     `json:"default,omitempty"`
 	OnUpdate      string     `json:"on_update,omitempty"`
 	Comment       string     `json:"comment,omitempty"`
+	// Always is set if only its default may fill it, as for GENERATED ALWAYS AS IDENTITY.
+	Always bool `json:"always,omitempty"`
 	// Narrow limits text to the characters that take at most three bytes.
 	Narrow bool `json:"narrow,omitempty"`
 	// Field is the column's place in a stored row. Rows written before the column was added end
@@ -82,6 +84,9 @@ type ForeignKey struct {
 	ParentColumns []string `json:"parent_columns"`
 	OnDelete      Action   `json:"on_delete,omitempty"`
 	OnUpdate      Action   `json:"on_update,omitempty"`
+	// Deferred is set if its checks wait for the commit unless SET CONSTRAINTS says otherwise.
+	Deferrable bool `json:"deferrable,omitempty"`
+	Deferred   bool `json:"deferred,omitempty"`
 }
 
 // An Action is what happens to child rows when their parent changes, spelled as in SQL.

@@ -62,6 +62,8 @@ type Scanned struct {
 	Placeholders int
 	// Shown is the statement's text as others may see it: without any password.
 	Shown string
+	// Tag is what the protocol calls the statement, such as "CREATE TABLE". Parse sets it.
+	Tag string
 	// Rest is the text after it, or empty if that holds no statement.
 	Rest string
 }

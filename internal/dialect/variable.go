@@ -13,8 +13,8 @@ import (
 
 // Characteristics are a transaction's level and access mode.
 type Characteristics struct {
-	Level    isolation.Level
-	ReadOnly bool
+	Level                isolation.Level
+	ReadOnly, Deferrable bool
 }
 
 // Settings are the system variables in the form in which they are obeyed.
@@ -27,7 +27,7 @@ type Settings struct {
 	// Chain and Release are what a plain COMMIT or ROLLBACK goes on to do.
 	Chain, Release bool
 	// A zero timeout is none.
-	StatementTimeout, IdleTimeout time.Duration
+	StatementTimeout, IdleTimeout, IdleInTransactionTimeout time.Duration
 	// Mode holds flags of the dialect's own. A change makes the session parse and plan afresh.
 	Mode uint64
 
@@ -51,6 +51,12 @@ type Variable struct {
 	AtStartOnly bool
 	// Characteristic is set if, with no scope given, it is set for the next transaction only.
 	Characteristic bool
+	// OfTransaction is set if it is a characteristic of the open transaction alone. Apply then
+	// changes Characteristics, and Read gives its value from them.
+	OfTransaction bool
+	Read          func(Characteristics) value.Value
+	// Reported is set if the protocol tells the client of each change.
+	Reported bool
 	// Needs lists the privileges of which one is needed to set it globally.
 	Needs catalog.Privileges
 

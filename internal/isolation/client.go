@@ -19,6 +19,8 @@ type Settings struct {
 type Client struct {
 	lock.Client
 	Settings *Settings
+	// ReadOnly and Deferrable are what its transaction has declared by the time of Begin.
+	ReadOnly, Deferrable bool
 	// Park suspends the session until the request is answered, or returns why it gave up.
 	Park func(r *lock.Request, timeout time.Duration) error
 	// Interrupted returns an error if the statement is to stop.

@@ -49,8 +49,8 @@ type Rules interface {
 
 // A Txn is a transaction under some rules. Any method that takes a lock may wait, and fail as a wait can.
 type Txn interface {
-	// Pin takes the transaction's snapshot now, if its level has one.
-	Pin()
+	// Pin takes the transaction's snapshot now, if its level has one. It may wait for a safe one.
+	Pin() error
 	// StartStatement and EndStatement bracket each statement that uses a table. Given the
 	// statement's error, EndStatement undoes the statement and reports whether the rules want
 	// the whole transaction undone as well.

@@ -24,6 +24,11 @@ const (
 	BarWriters                      // LOCK TABLES … READ
 	BarOthers                       // LOCK TABLES … WRITE
 	Exclusive                       // its definition changes
+
+	UseToLock       // a statement locks its rows
+	Maintain        // keeps out other maintenance, and all that bars writers
+	BarWritersAlone // as BarWriters, for one holder at a time
+	BarLockers      // leaves others nothing but reading
 )
 
 // TableResource returns what is locked to use a table. It goes by name, so that it also guards a

@@ -129,7 +129,7 @@ func (s *Session) beginExplicit(b *ast.Begin) error {
 		s.current.ReadOnly = *b.ReadOnly
 	}
 	if s.explicit = true; b.Snapshot {
-		s.engage().Pin()
+		return s.engage().Pin()
 	}
 	return nil
 }

@@ -173,6 +173,9 @@ type Report struct {
 	Code    int
 	State   string
 	Message string
+	// The rest are for protocols that have a place for them.
+	Detail, Hint, Table, Column, Constraint string
+	Position                                int
 }
 
 func (r *Report) Error() string { return fmt.Sprintf("error %d (%s): %s", r.Code, r.State, r.Message) }

@@ -12,14 +12,25 @@ type Type struct {
 	Fixed     bool      `json:"fixed,omitempty"` // CHAR or BINARY
 	Large     bool      `json:"large,omitempty"` // TEXT or BLOB; Length counts bytes
 	Zoned     bool      `json:"zoned,omitempty"` // stored in UTC, shown in the session's zone
+	// Name tells apart the types that are held alike, such as a boolean and an integer.
+	Name string `json:"name,omitempty"`
 }
+
+// The names of types that more than one package knows.
+const (
+	NameBoolean = "boolean"
+	// NameInstant is a datetime that is in UTC wherever it is held.
+	NameInstant = "timestamptz"
+	// NameUnknown is a string literal or a parameter that takes the type of its context.
+	NameUnknown = "unknown"
+)
 
 // AnyScale is the Scale of a decimal type whose values each keep their own.
 const AnyScale = -1
 
 // The types of computed numbers and dates.
 var (
-	TypeBool     = Type{Kind: KindInt, Size: 4}
+	TypeBool     = Type{Kind: KindInt, Size: 4, Name: NameBoolean}
 	TypeInt      = Type{Kind: KindInt, Size: 8}
 	TypeUint     = Type{Kind: KindUint, Size: 8}
 	TypeFloat    = Type{Kind: KindFloat, Size: 8}

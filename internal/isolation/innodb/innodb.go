@@ -76,10 +76,11 @@ func (r *rules) begin(c *isolation.Client, level isolation.Level, lone bool) *tx
 	return t
 }
 
-func (t *txn) Pin() {
+func (t *txn) Pin() error {
 	if t.level == isolation.RepeatableRead {
 		t.view()
 	}
+	return nil
 }
 
 // view returns what a plain read sees, taking the snapshot if there is none yet.

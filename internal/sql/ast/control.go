@@ -4,13 +4,16 @@ import (
 	"time"
 
 	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/lock"
 )
 
-// A Begin starts a transaction. ReadOnly is nil unless the statement says.
+// A Begin starts a transaction. Its pointers are nil unless the statement says.
 type Begin struct {
 	isStatement
-	ReadOnly *bool
-	Snapshot bool
+	Level                *isolation.Level
+	ReadOnly, Deferrable *bool
+	Snapshot             bool
 }
 
 // An End is COMMIT or ROLLBACK. Chain and Release are nil unless the statement says.
@@ -76,6 +79,28 @@ type Setting struct {
 	Value Expr
 }
 
+// A Reset puts all the session's variables back to their defaults. Everything also gives up its
+// locks, prepared statements and temporary tables.
+type Reset struct {
+	isStatement
+	Everything bool
+}
+
+// A SetConstraints defers the named constraints, or all if there are no names, or makes them immediate.
+type SetConstraints struct {
+	isStatement
+	Names    []string
+	Deferred bool
+}
+
+// A HoldTables locks tables until the transaction ends.
+type HoldTables struct {
+	isStatement
+	Names  []catalog.Name
+	Mode   lock.Mode
+	NoWait bool
+}
+
 // A LockTables replaces the session's table locks; with no tables it is UNLOCK TABLES.
 type LockTables struct {
 	isStatement
@@ -118,7 +143,7 @@ type Execute struct {
 	Args []Expr
 }
 
-// A Deallocate forgets a named statement.
+// A Deallocate forgets a named statement, or all if the name is empty.
 type Deallocate struct {
 	isStatement
 	Name string
@@ -129,6 +154,9 @@ type Nothing struct {
 	isStatement
 	Commits bool
 	Needs   catalog.Privileges
+	// Tables must exist. Alone is set if it cannot be part of a longer transaction.
+	Tables []catalog.Name
+	Alone  bool
 }
 
 // A Login is an account, with a new password's verifier unless Verifier is nil. An empty user is

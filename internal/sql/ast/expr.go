@@ -17,8 +17,9 @@ func (*isExpr) expr() {}
 type Literal struct {
 	isExpr
 	Value  value.Value
-	Binary bool // a string of bytes
-	Bits   bool // written in hexadecimal or binary, and so a number where one is wanted
+	Type   *value.Type // unless nil, instead of the value's own
+	Binary bool        // a string of bytes
+	Bits   bool        // written in hexadecimal or binary, and so a number where one is wanted
 }
 
 // A Param is a placeholder, or a literal lifted out of the text so that its plan can be reused.
@@ -178,7 +179,8 @@ const (
 	ScopeDefault Scope = iota // "@@name", or no keyword before TRANSACTION
 	ScopeSession
 	ScopeGlobal
-	ScopeUser // "@name"
+	ScopeUser  // "@name"
+	ScopeLocal // until the transaction ends
 )
 
 // A Variable reads a variable or, with Assign, sets a user variable and yields the value.

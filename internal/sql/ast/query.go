@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/isolation"
 )
 
 // A Statement is a pointer to one of the types that embed isStatement.
@@ -16,16 +17,26 @@ func (*isStatement) statement() {}
 // A Query is a SELECT or a set operation, with what applies to its whole result.
 type Query struct {
 	isStatement
-	Select        *Select // exactly one of Select and Set
+	With          []CommonTable
+	Select        *Select // exactly one of Select, Set and Values
+	Values        [][]Expr
 	Set           *SetOperation
 	OrderBy       []Order
 	Limit, Offset Expr
+}
+
+// A CommonTable is one entry of WITH. Body is a *Query, an *Insert, an *Update or a *Delete.
+type CommonTable struct {
+	Name    string
+	Columns []string
+	Body    Statement
 }
 
 // An Order is one key of ORDER BY or GROUP BY. An integer Literal is a position in the select list.
 type Order struct {
 	Expr       Expr
 	Descending bool
+	NullsHigh  bool // NULL sorts as the greatest value, not the least
 }
 
 // A Select is one query block.
@@ -37,6 +48,8 @@ type Select struct {
 	GroupBy  []Order
 	Having   Expr
 	Locking  Locking
+	// RowLocks stands for Locking in a dialect that locks late.
+	RowLocks []RowLocking
 }
 
 // An Item is one entry of the select list: an expression, or with Star all of a table's columns.
@@ -51,6 +64,12 @@ type Locking struct {
 	Share, Update bool
 	SkipLocked    bool
 	Wait          *time.Duration // zero for NOWAIT
+}
+
+// A RowLocking is one FOR clause. With no aliases in Of, it is for every table of the block.
+type RowLocking struct {
+	isolation.RowLock
+	Of []string
 }
 
 // SetOp is UNION, INTERSECT or EXCEPT.
@@ -70,11 +89,12 @@ type SetOperation struct {
 	Left, Right *Query
 }
 
-// A TableExpr is a *Table, a *Derived or a *Join.
+// A TableExpr is a *Table, a *Derived, a *Series or a *Join.
 type TableExpr interface{ tableExpr() }
 
 func (*Table) tableExpr()   {}
 func (*Derived) tableExpr() {}
+func (*Series) tableExpr()  {}
 func (*Join) tableExpr()    {}
 
 // A Table names a table. An empty Database is the session's.
@@ -94,8 +114,15 @@ type IndexHint struct {
 
 // A Derived is a query in FROM.
 type Derived struct {
-	Query *Query
-	Alias string
+	Query   *Query
+	Alias   string
+	Columns []string // new names for its first columns
+}
+
+// A Series is a table of the integers from Start to Stop. Step may be nil.
+type Series struct {
+	Start, Stop, Step Expr
+	Alias, Column     string
 }
 
 // JoinKind says which side's rows a join keeps when they have no partner.
@@ -133,6 +160,39 @@ type Insert struct {
 	Query           *Query
 	Ignore, Replace bool
 	OnDuplicate     []Assignment
+
+	With       []CommonTable
+	Alias      string
+	OnConflict *OnConflict
+	// Overriding allows values for columns that are always generated.
+	Overriding bool
+	Returning  []Item
+}
+
+// An OnConflict says what an INSERT does with a row that clashes in the unique key on Columns, or
+// in the one named Constraint, or in any if neither is given. Without Set it does nothing.
+// Set and Where know the proposed row as the table "excluded".
+type OnConflict struct {
+	Columns    []string
+	Constraint string
+	Set        []Assignment
+	Where      Expr
+}
+
+// A Copy streams rows from the client into a table's columns or, if it has a Query, to the client.
+type Copy struct {
+	isStatement
+	Table   catalog.Name
+	Columns []*Column
+	Query   *Query
+	Format  CopyFormat
+}
+
+// A CopyFormat is how a Copy's rows are written.
+type CopyFormat struct {
+	Binary, CSV, Header      bool
+	Delimiter, Quote, Escape byte
+	Null                     string
 }
 
 // A Search is the rows that an UPDATE or a DELETE works on.
@@ -142,6 +202,10 @@ type Search struct {
 	OrderBy []Order
 	Limit   Expr
 	Ignore  bool
+
+	With      []CommonTable
+	From      TableExpr // unless nil, is joined to Table
+	Returning []Item
 }
 
 // An Update changes rows of one table.

@@ -29,6 +29,7 @@ type DropDatabase struct {
 	isDefinition
 	Name     string
 	IfExists bool
+	Force    bool // its sessions are ended first
 }
 
 // A CreateTable makes a table: an empty one, or one like another, to which Changes are applied.
@@ -46,6 +47,7 @@ type AlterTable struct {
 	Name      catalog.Name
 	Changes   []Change
 	IndexOnly bool // it was one of those two
+	IfExists  bool
 	Ignore    bool // rows that the new definition refuses are left out
 	Algorithm Algorithm
 	Wait      *time.Duration
@@ -60,7 +62,7 @@ const (
 	Instant                // only the definition changes
 	NoCopy                 // secondary indexes come and go
 	InPlace                // rows are written anew
-	Copy                   // rows are converted and checked
+	Rewrite                // rows are converted and checked
 )
 
 func (a Algorithm) String() string {
@@ -72,14 +74,47 @@ type DropTables struct {
 	isDefinition
 	Names               []catalog.Name
 	Temporary, IfExists bool
+	Cascade             bool // foreign keys that refer to them go too
 	Wait                *time.Duration
 }
 
-// A Truncate empties a table.
+// A DropIndexes removes indexes by their names alone, where those are unique in a database.
+type DropIndexes struct {
+	isDefinition
+	Names    []catalog.Name
+	IfExists bool
+}
+
+// A CreateSequence makes a sequence.
+type CreateSequence struct {
+	isDefinition
+	Name        catalog.Name
+	IfNotExists bool
+	Options     SequenceOptions
+}
+
+// SequenceOptions are nil where the statement leaves them to their defaults.
+type SequenceOptions struct {
+	Size                              int // bytes of its integer type, or zero
+	Start, Increment, Least, Greatest *int64
+	Cycle                             bool
+}
+
+// A DropSequences removes sequences.
+type DropSequences struct {
+	isDefinition
+	Names    []catalog.Name
+	IfExists bool
+}
+
+// A Truncate empties a table, and Others with it.
 type Truncate struct {
 	isDefinition
-	Name catalog.Name
-	Wait *time.Duration
+	Name   catalog.Name
+	Others []catalog.Name
+	// Cascade also empties the tables that refer to them, and Restart rewinds their sequences.
+	Cascade, Restart bool
+	Wait             *time.Duration
 }
 
 // A RenameTables renames From[i] to To[i], in turn and as one change.
@@ -101,6 +136,8 @@ type PutColumn struct {
 	Column catalog.Column
 	// Collated is false if a text column is to take the table's collation.
 	Collated bool
+	// Sequence, unless nil, is made for the column and gives its default.
+	Sequence *SequenceOptions
 	Replaces string
 	First    bool
 	After    string
@@ -113,12 +150,27 @@ type SetDefault struct {
 	Column, Default string
 }
 
+// A SetNotNull forbids or allows NULL in a column.
+type SetNotNull struct {
+	isChange
+	Column  string
+	NotNull bool
+}
+
+// A SetType converts a column, and keeps the rest of its definition.
+type SetType struct {
+	isChange
+	Column string
+	Type   value.Type
+}
+
 // An AddIndex adds a key.
 type AddIndex struct {
 	isChange
 	Name, Comment   string
 	Primary, Unique bool
 	Parts           []KeyPart
+	Include         []string // columns that must exist, and are no part of the key
 	IfNotExists     bool
 }
 

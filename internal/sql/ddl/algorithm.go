@@ -36,13 +36,13 @@ func (e *editor) neededAlgorithm() (_ ast.Algorithm, reason string) {
 	added := slices.ContainsFunc(e.t.Indexes, func(ix *catalog.Index) bool { return ix.Data == nil })
 	switch {
 	case e.newChecks || e.t.Temporary:
-		return ast.Copy, ""
+		return ast.Rewrite, ""
 	case retyped:
-		return ast.Copy, "Cannot change column type"
+		return ast.Rewrite, "Cannot change column type"
 	case e.old.Indexes[0].Primary && !e.t.Indexes[0].Primary:
-		return ast.Copy, "Dropping a primary key is not allowed without also adding a new primary key"
+		return ast.Rewrite, "Dropping a primary key is not allowed without also adding a new primary key"
 	case len(e.newKeys) > 0 && e.State.ForeignKeyChecks:
-		return ast.Copy, "Adding foreign keys needs foreign_key_checks=OFF"
+		return ast.Rewrite, "Adding foreign keys needs foreign_key_checks=OFF"
 	case e.rewrite || nullable || reshaped && added:
 		return ast.InPlace, ""
 	case added:

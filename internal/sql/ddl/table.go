@@ -43,7 +43,7 @@ func (c *change) alterTable(s *ast.AlterTable) error {
 		return err
 	}
 	e := c.newEditor(t, t.Clone())
-	e.ignore, e.algorithm, e.rewrite = s.Ignore, s.Algorithm, s.Algorithm == ast.Copy
+	e.ignore, e.algorithm, e.rewrite = s.Ignore, s.Algorithm, s.Algorithm == ast.Rewrite
 	return e.run(s.Changes)
 }
 

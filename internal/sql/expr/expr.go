@@ -37,6 +37,8 @@ type Expr struct {
 	Bits bool
 	// Volatile marks a call that has an effect, or another result each time.
 	Volatile bool
+	// Infer, unless nil, must be told the type that a parameter of no declared type is used as.
+	Infer func(value.Type)
 }
 
 // Slot returns an expression that reads a place.
@@ -107,6 +109,7 @@ type Store func(value.Value) (value.Value, error)
 
 // A Language is a dialect's coercions and functions, for one session.
 type Language interface {
+	Traits() Traits
 	// TypeOf returns the type of a literal or a parameter.
 	TypeOf(v value.Value) value.Type
 	// Compared returns the type in which values are compared with one another.

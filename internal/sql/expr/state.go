@@ -35,6 +35,12 @@ type State struct {
 	// Altering is set while a schema change converts the rows that a table already has.
 	Altering bool
 
+	// Mistake is the first error that a Language has found, while a statement is being bound, in
+	// a method that returns none.
+	Mistake error
+	// Constraints holds the checks that have been put off.
+	Constraints Constraints
+
 	Warnings     []Warning
 	WarningCount int
 	// Inherited is set while the warnings are still an earlier statement's. They stay until a

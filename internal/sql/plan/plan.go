@@ -25,6 +25,8 @@ type Use struct {
 	Needs catalog.Privileges
 	// Write is set if rows are changed or locked for a change.
 	Write bool
+	// Locks is set, with Write, if they are only locked.
+	Locks bool
 	// Indirect is set if the table is only reached through a foreign key, and Parent if as its parent.
 	Indirect, Parent bool
 }
@@ -48,6 +50,9 @@ type Environment struct {
 	Tables   Tables
 	Language expr.Language
 	State    *expr.State
+	// Params, unless nil, gives the parameters' types in place of their values'. Build replaces
+	// each that is named unknown with the type that it is used as.
+	Params []value.Type
 }
 
 // A Plan is a statement that is ready to run, again and again, in one session.
@@ -84,6 +89,14 @@ func (p *Plan) Fits(params []value.Value) bool {
 
 // A Receiver takes the rows of a result. Each is valid only during the call.
 type Receiver interface{ Row([]value.Value) error }
+
+// A Copier is a Receiver that can carry a COPY.
+type Copier interface {
+	// CopyIn returns a function for each next row, in the columns' types, and then for io.EOF.
+	CopyIn(ast.CopyFormat, []expr.Column) (next func() ([]value.Value, error), err error)
+	// CopyOut comes before the rows.
+	CopyOut(ast.CopyFormat, []expr.Column) error
+}
 
 // Run executes the plan.
 func (p *Plan) Run(params []value.Value, out Receiver) error {

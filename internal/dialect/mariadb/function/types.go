@@ -128,3 +128,6 @@ func (l *Library) Common(results ...expr.Expr) value.Type {
 	}
 	return stringType(results...)
 }
+
+// Traits implements expr.Language.
+func (*Library) Traits() expr.Traits { return expr.Traits{} }

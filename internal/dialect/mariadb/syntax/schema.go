@@ -59,7 +59,7 @@ func (t *translator) definition(node tree.StmtNode) ast.Statement {
 }
 
 var algorithms = map[tree.AlgorithmType]ast.Algorithm{
-	tree.AlgorithmTypeInstant: ast.Instant, tree.AlgorithmTypeInplace: ast.InPlace, tree.AlgorithmTypeCopy: ast.Copy,
+	tree.AlgorithmTypeInstant: ast.Instant, tree.AlgorithmTypeInplace: ast.InPlace, tree.AlgorithmTypeCopy: ast.Rewrite,
 }
 
 // checkLock refuses to let others in, since a schema change keeps them out of the table while it runs.

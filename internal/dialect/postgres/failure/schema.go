@@ -1,0 +1,3 @@
+package failure
+
+var schema = forms{}
