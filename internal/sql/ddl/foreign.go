@@ -184,8 +184,7 @@ func (e *editor) validateForeignKeys() error {
 		if !slices.Contains(e.newKeys, fk.Name) {
 			continue
 		}
-		parent := e.parentOf(fk)
-		ref := exec.Reference{Key: fk, Parent: parent, Child: e.t, ParentIndex: parent.IndexOn(fk.ParentColumns), ChildIndex: e.t.IndexOn(fk.Columns)}
+		ref := exec.NewReference(e.Language, fk, e.parentOf(fk), e.t)
 		err := e.eachRow(e.t, func(_ string, values []value.Value) error {
 			span, complete := ref.ParentSpan(values)
 			if !complete {
@@ -193,7 +192,7 @@ func (e *editor) validateForeignKeys() error {
 			}
 			found, err := ref.ParentIndex.Data.Any(span.Range, mvcc.Latest(nil))
 			if err == nil && !found {
-				err = sqlerr.NoParentRow.New(e.Language.DescribeForeignKey(e.t, fk))
+				err = ref.NoParent(values)
 			}
 			return err
 		})

@@ -6,6 +6,7 @@ import (
 
 	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/mvcc"
 	"github.com/isola/isola/internal/sql/expr"
 	"github.com/isola/isola/internal/sqlerr"
 	"github.com/isola/isola/internal/value"
@@ -18,11 +19,46 @@ const maxCascadeDepth = 15
 type Reference struct {
 	Key         catalog.ForeignKey
 	Description string
-	// Parent and ParentIndex are nil if the parent was dropped while checks were off.
+	// Parent and ParentIndex are nil if the parent was dropped while checks were off. ChildIndex
+	// may be nil only if the checks are queued.
 	Parent, Child           *catalog.Table
 	ParentIndex, ChildIndex *catalog.Index
-	// ChildWriter is set if the key can cascade.
+	// ChildWriter is set if the key can cascade, and ChildRows too if it is queued.
 	ChildWriter *Writer
+	ChildRows   *RowBuilder
+
+	// queued is set if its checks and actions wait for the statement's end, as the standard has it.
+	queued                      bool
+	parentColumns, childColumns []int
+}
+
+// NewReference finds the ends of a foreign key. The parent may be nil.
+func NewReference(language expr.Language, key catalog.ForeignKey, parent, child *catalog.Table) *Reference {
+	r := &Reference{
+		Key: key, Description: language.DescribeForeignKey(child, key), queued: language.Traits().Standard,
+		Parent: parent, Child: child, ChildIndex: child.IndexOn(key.Columns), childColumns: positions(child, key.Columns),
+	}
+	if parent == nil {
+		return r
+	}
+	r.ParentIndex, r.parentColumns = parent.IndexOn(key.ParentColumns), positions(parent, key.ParentColumns)
+	if i := slices.IndexFunc(parent.Indexes, r.isParentKey); i >= 0 && r.queued {
+		r.ParentIndex = parent.Indexes[i]
+	}
+	return r
+}
+
+func positions(t *catalog.Table, names []string) (columns []int) {
+	for _, name := range names {
+		columns = append(columns, t.Column(name))
+	}
+	return columns
+}
+
+// isParentKey reports whether an index is unique on the parent's columns, in any order.
+func (r *Reference) isParentKey(ix *catalog.Index) bool {
+	return ix.Unique && len(ix.Parts) == r.width() &&
+		!slices.ContainsFunc(ix.Parts, func(p catalog.Part) bool { return !slices.Contains(r.parentColumns, p.Column) })
 }
 
 // A cascade is how a write came about; the zero value is the statement's own.
@@ -33,28 +69,56 @@ type cascade struct {
 
 func (r *Reference) width() int { return len(r.Key.Columns) }
 
-// span returns the entries of one end's index that go with a row of the other's, or false if the
-// row has a NULL in the key.
-func (r *Reference) span(t *catalog.Table, ix, from *catalog.Index, values []value.Value) (isolation.Span, bool) {
-	var key []byte
-	for i, p := range from.Parts[:r.width()] {
-		if values[p.Column].IsNull() {
-			return isolation.Span{}, false
-		}
-		if ix != nil {
-			key = t.AppendPart(key, ix.Parts[i], values[p.Column])
-		}
+// keyOf returns a row's values in some columns, or false if one is NULL.
+func keyOf(row []value.Value, columns []int) ([]value.Value, bool) {
+	key := make([]value.Value, len(columns))
+	for i, c := range columns {
+		key[i] = row[c]
 	}
-	return isolation.Equal(string(key), false), true
+	return key, !slices.ContainsFunc(key, value.Value.IsNull)
+}
+
+// spanOf returns the entries of an index, which may be nil, whose columns hold a key.
+func spanOf(t *catalog.Table, ix *catalog.Index, columns []int, key []value.Value) isolation.Span {
+	if ix == nil {
+		return isolation.Span{Range: mvcc.Everything}
+	}
+	var prefix []byte
+	for _, p := range ix.Parts[:len(columns)] {
+		v, order := value.Nearest(key[slices.Index(columns, p.Column)], t.Columns[p.Column].Type)
+		if order != 0 {
+			return isolation.Span{}
+		}
+		prefix = t.AppendPart(prefix, p, v)
+	}
+	return isolation.Equal(string(prefix), false)
 }
 
 // ParentSpan returns where a child row's parent must be, or false if it needs none.
 func (r *Reference) ParentSpan(child []value.Value) (isolation.Span, bool) {
-	return r.span(r.Parent, r.ParentIndex, r.ChildIndex, child)
+	key, complete := keyOf(child, r.childColumns)
+	if !complete {
+		return isolation.Span{}, false
+	}
+	return spanOf(r.Parent, r.ParentIndex, r.parentColumns, key), true
+}
+
+// NoParent returns the error for a child row whose parent is missing.
+func (r *Reference) NoParent(child []value.Value) error {
+	if !r.queued {
+		return sqlerr.NoParentRow.New(r.Description)
+	}
+	key, _ := keyOf(child, r.childColumns)
+	return r.violation(sqlerr.KeyNotPresent, r.Key.Columns, key)
 }
 
 func exists(txn isolation.Txn, ix *catalog.Index, span isolation.Span) (bool, error) {
-	scan := &isolation.Scan{Index: &ix.Index, Intent: isolation.Share, Emit: func() error { return isolation.ErrStop }}
+	return finds(txn, &isolation.Scan{Index: &ix.Index}, span)
+}
+
+// finds reports whether a row matches, and keeps it from going away.
+func finds(txn isolation.Txn, scan *isolation.Scan, span isolation.Span) (bool, error) {
+	scan.Intent, scan.Emit = isolation.Share, func() error { return isolation.ErrStop }
 	err := txn.CheckKey(scan, span)
 	if errors.Is(err, isolation.ErrStop) {
 		return true, nil
@@ -72,19 +136,23 @@ func (r *Reference) checkParent(state *expr.State, child []value.Value) error {
 			return err
 		}
 	}
-	return sqlerr.NoParentRow.New(r.Description)
+	return r.NoParent(child)
+}
+
+func (r *Reference) action(deleted bool) catalog.Action {
+	if deleted {
+		return r.Key.OnDelete
+	}
+	return r.Key.OnUpdate
 }
 
 // checkChildren refuses or passes on the change of a parent row; successor is nil for a deletion.
 func (r *Reference) checkChildren(state *expr.State, parent, successor []value.Value, depth int) error {
-	span, complete := r.span(r.Child, r.ChildIndex, r.ParentIndex, parent)
+	key, complete := keyOf(parent, r.parentColumns)
 	if !complete || !state.ForeignKeyChecks {
 		return nil
 	}
-	action := r.Key.OnUpdate
-	if successor == nil {
-		action = r.Key.OnDelete
-	}
+	span, action := spanOf(r.Child, r.ChildIndex, r.childColumns, key), r.action(successor == nil)
 	deletes := successor == nil && action == catalog.Cascade
 	// An update that comes back to a table being updated could go round for ever.
 	if !action.Writes() || !deletes && r.ChildWriter.updating > 0 {

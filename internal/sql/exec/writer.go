@@ -12,13 +12,15 @@ import (
 )
 
 // A Writer changes a table's rows, keeping its indexes and foreign keys right. It works index by
-// index and checks each foreign key beside the index that serves it, because that order decides
-// what a transaction holds while it waits. A cascade may call it again before it has returned.
+// index and checks each foreign key that is not queued beside the index that serves it, because
+// that order decides what a transaction holds while it waits. A cascade may call it again before
+// it has returned.
 type Writer struct {
 	State *expr.State
 	Table *catalog.Table
 	// Parents are the table's foreign keys, and Children those that refer to it.
 	Parents, Children []*Reference
+	Traits            expr.Traits
 
 	scratch  []byte
 	updating int // calls of update under way
@@ -58,12 +60,15 @@ func (w *Writer) Insert(values []value.Value, onDuplicate isolation.Intent) erro
 	for i := 0; err == nil && i < len(w.Table.Indexes); i++ {
 		err = w.insertEntry(w.Table.Indexes[i], values, key, onDuplicate, cascade{})
 	}
+	if err == nil {
+		w.queueChecks(key, nil, values, false)
+	}
 	return err
 }
 
 func (w *Writer) insertEntry(ix *catalog.Index, values []value.Value, rowKey string, onDuplicate isolation.Intent, from cascade) error {
 	for _, ref := range w.Parents {
-		if ref.ChildIndex == ix && ref.Key.Name != from.through {
+		if !ref.queued && ref.ChildIndex == ix && ref.Key.Name != from.through {
 			if err := ref.checkParent(w.State, values); err != nil {
 				return err
 			}
@@ -72,9 +77,21 @@ func (w *Writer) insertEntry(ix *catalog.Index, values []value.Value, rowKey str
 	e := w.entry(ix, values, rowKey)
 	err := w.State.Txn.Insert(&ix.Index, e, onDuplicate)
 	if errors.Is(err, isolation.ErrDuplicate) {
-		return &Duplicate{ix, e.Unique, sqlerr.DuplicateKey.New(w.Table.DescribeKey(ix, values), ix.Name)}
+		return &Duplicate{ix, e.Unique, DuplicateError(w.Traits, w.Table, ix, values)}
 	}
 	return err
+}
+
+// DuplicateError returns the error for a row whose key in a unique index is taken.
+func DuplicateError(traits expr.Traits, t *catalog.Table, ix *catalog.Index, row []value.Value) error {
+	if !traits.Standard {
+		return sqlerr.DuplicateKey.New(t.DescribeKey(ix, row), ix.Name)
+	}
+	names, key := make([]string, len(ix.Parts)), make([]value.Value, len(ix.Parts))
+	for i, p := range ix.Parts {
+		names[i], key[i] = t.Columns[p.Column].Name, row[p.Column]
+	}
+	return sqlerr.KeyExists.New(ix.Name, t.Name.Table, describeKey(names, key))
 }
 
 // Delete removes a row that a scan has locked.
@@ -88,6 +105,7 @@ func (w *Writer) delete(rowKey string, values []value.Value, from cascade) error
 			return err
 		}
 	}
+	w.queueChecks(rowKey, values, nil, false)
 	return nil
 }
 
@@ -102,7 +120,7 @@ func (w *Writer) deleteEntry(ix *catalog.Index, rowKey string, values, successor
 		return err
 	}
 	for _, ref := range w.Children {
-		if ref.ParentIndex == ix && (successor == nil || differ(ix.Parts[:ref.width()], values, successor)) {
+		if !ref.queued && ref.ParentIndex == ix && (successor == nil || differ(ix.Parts[:ref.width()], values, successor)) {
 			if err := ref.checkChildren(w.State, values, successor, from.depth+1); err != nil {
 				return err
 			}
@@ -123,6 +141,12 @@ func (w *Writer) Update(rowKey string, old, values []value.Value, onDuplicate is
 func (w *Writer) update(rowKey string, old, values []value.Value, onDuplicate isolation.Intent, from cascade) (err error) {
 	w.updating++
 	defer func() { w.updating-- }()
+	var again bool
+	if w.Traits.Standard && len(w.Parents) > 0 {
+		if again, err = w.State.Txn.Data().HasWritten(w.Table.Indexes[0].Data, rowKey); err != nil {
+			return err
+		}
+	}
 	newKey, moves := rowKey, differ(w.Table.Indexes[0].Parts, old, values)
 	if moves {
 		newKey, err = w.rowKey(values)
@@ -136,6 +160,9 @@ func (w *Writer) update(rowKey string, old, values []value.Value, onDuplicate is
 		case i == 0:
 			err = w.State.Txn.Update(&ix.Index, w.entry(ix, values, rowKey).Entry)
 		}
+	}
+	if err == nil {
+		w.queueChecks(newKey, old, values, again)
 	}
 	return err
 }

@@ -1,0 +1,146 @@
+package exec
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/sql/expr"
+	"github.com/isola/isola/internal/sqlerr"
+	"github.com/isola/isola/internal/value"
+)
+
+// queueChecks notes what the foreign keys must do about a row's change once the statement has
+// made all of its own. old is nil for an insertion, and row for a deletion. again says that the
+// transaction had written the row before, in which case PostgreSQL locks its parents anew.
+func (w *Writer) queueChecks(rowKey string, old, row []value.Value, again bool) {
+	for _, r := range w.Children {
+		if r.queued && old != nil && (row == nil || changed(r.parentColumns, old, row)) {
+			r.queueForChildren(w.State, old, row)
+		}
+	}
+	for _, r := range w.Parents {
+		if r.queued && row != nil && (old == nil || again || changed(r.childColumns, old, row)) {
+			r.queueForParent(w.State, rowKey, row)
+		}
+	}
+}
+
+func changed(columns []int, a, b []value.Value) bool {
+	return slices.ContainsFunc(columns, func(c int) bool { return a[c] != b[c] })
+}
+
+func (r *Reference) queue(state *expr.State, deferrable bool, run func() error) {
+	deferrable = deferrable && r.Key.Deferrable
+	state.Constraints.Add(expr.Pending{Name: r.Key.Name, Deferrable: deferrable, Deferred: deferrable && r.Key.Deferred, Run: run})
+}
+
+func (r *Reference) queueForParent(state *expr.State, rowKey string, child []value.Value) {
+	key, complete := keyOf(child, r.childColumns)
+	if !complete {
+		return
+	}
+	r.queue(state, true, func() error {
+		if found, err := r.hasParent(state, key); found || err != nil {
+			return err
+		}
+		// The child may have been changed or deleted since.
+		scan, _, _ := r.childScan(r.Child.Indexes[0], key)
+		if found, err := finds(state.Txn, scan, isolation.Equal(rowKey, true)); !found {
+			return err
+		}
+		return r.violation(sqlerr.KeyNotPresent, r.Key.Columns, key)
+	})
+}
+
+func (r *Reference) hasParent(state *expr.State, key []value.Value) (bool, error) {
+	scan := &isolation.Scan{Index: &r.ParentIndex.Index, Lookup: true, Match: func(isolation.Row) (bool, error) { return true, nil }}
+	span := spanOf(r.Parent, r.ParentIndex, r.parentColumns, key)
+	span.Unique = span.Exact
+	return finds(state.Txn, scan, span)
+}
+
+// childScan returns a scan for the children that hold a key, and where it puts each and its row's key.
+func (r *Reference) childScan(ix *catalog.Index, key []value.Value) (scan *isolation.Scan, child []value.Value, rowKey *string) {
+	child, rowKey = make([]value.Value, len(r.Child.Columns)), new(string)
+	return &isolation.Scan{Index: &ix.Index, Match: func(row isolation.Row) (bool, error) {
+		*rowKey = row.Key
+		r.Child.Decode(row.Value, child, r.Child.Fields)
+		for i, c := range r.childColumns {
+			if child[c].IsNull() || value.Compare(child[c], key[i], r.Child.Columns[c].Type.Collation) != 0 {
+				return false, nil
+			}
+		}
+		return true, nil
+	}}, child, rowKey
+}
+
+func (r *Reference) queueForChildren(state *expr.State, parent, successor []value.Value) {
+	key, complete := keyOf(parent, r.parentColumns)
+	if !complete {
+		return
+	}
+	action, deletes := r.action(successor == nil), successor == nil && r.Key.OnDelete == catalog.Cascade
+	next := make([]value.Value, len(key))
+	if action == catalog.Cascade && !deletes {
+		next, _ = keyOf(successor, r.parentColumns)
+	}
+	r.queue(state, action == catalog.NoAction, func() error {
+		scan, child, rowKey := r.childScan(cmp.Or(r.ChildIndex, r.Child.Indexes[0]), key)
+		span := spanOf(r.Child, r.ChildIndex, r.childColumns, key)
+		switch {
+		case !action.Writes():
+			return r.refuseOrphans(state, key, action, scan, span)
+		case deletes:
+			scan.Intent, scan.Emit = isolation.Delete, func() error { return r.ChildWriter.Delete(*rowKey, child) }
+		default:
+			scan.Intent, scan.Emit = isolation.Update, func() error { return r.repoint(*rowKey, child, next) }
+		}
+		return state.Txn.CheckKey(scan, span)
+	})
+}
+
+// refuseOrphans fails if a key that has gone has children. NO ACTION accepts another parent that has it by now.
+func (r *Reference) refuseOrphans(state *expr.State, key []value.Value, action catalog.Action, children *isolation.Scan, span isolation.Span) error {
+	condition := sqlerr.KeyRestricted
+	if action == catalog.NoAction {
+		if replaced, err := r.hasParent(state, key); replaced || err != nil {
+			return err
+		}
+		condition = sqlerr.KeyStillReferenced
+	}
+	if found, err := finds(state.Txn, children, span); !found {
+		return err
+	}
+	return r.violation(condition, r.Key.ParentColumns, key)
+}
+
+// repoint gives a child another key, as an UPDATE would.
+func (r *Reference) repoint(rowKey string, child, key []value.Value) error {
+	rows := r.ChildRows
+	copy(rows.Values, child)
+	for i, c := range r.childColumns {
+		if err := rows.Set(c, key[i]); err != nil {
+			return err
+		}
+	}
+	if err := rows.Validate(-1); err != nil {
+		return err
+	}
+	return r.ChildWriter.Update(rowKey, child, rows.Values, isolation.Share)
+}
+
+func (r *Reference) violation(condition sqlerr.Condition, columns []string, key []value.Value) error {
+	return condition.New(r.Key.Name, r.Child.Name.Table, r.Parent.Name.Table, describeKey(columns, key))
+}
+
+// describeKey returns a key as "(a, b)=(1, 2)".
+func describeKey(columns []string, key []value.Value) string {
+	texts := make([]string, len(key))
+	for i, v := range key {
+		texts[i] = v.String()
+	}
+	return "(" + strings.Join(columns, ", ") + ")=(" + strings.Join(texts, ", ") + ")"
+}
