@@ -11,18 +11,23 @@ import (
 )
 
 // Serve runs handle in a goroutine for each connection until the context ends. It then closes the
-// listener, ends the handlers' context, and waits for them.
-func Serve(ctx context.Context, listener net.Listener, log *slog.Logger, handle func(context.Context, net.Conn)) error {
+// listener, ends the connections and their sessions, and waits for the handlers.
+func Serve(ctx context.Context, listener net.Listener, log *slog.Logger, handle func(*Socket)) error {
 	ctx, cancel := context.WithCancel(ctx)
 	var connections sync.WaitGroup
 	defer connections.Wait()
 	defer cancel()
 	context.AfterFunc(ctx, func() { _ = listener.Close() })
 	for {
-		socket, err := listener.Accept()
+		conn, err := listener.Accept()
 		switch {
 		case err == nil:
-			connections.Go(func() { handle(ctx, direct(socket)) })
+			connections.Go(func() {
+				socket := newSocket(conn)
+				defer socket.finish(log)
+				defer context.AfterFunc(ctx, socket.abort)()
+				handle(socket)
+			})
 		case ctx.Err() != nil:
 			return nil
 		case errors.Is(err, net.ErrClosed):

@@ -1,21 +1,15 @@
 package mariadb
 
 import (
-	"bufio"
-	"context"
 	"errors"
 	"fmt"
-	"net"
-	"os"
-	"runtime/debug"
-	"sync/atomic"
-	"time"
 
 	"github.com/go-mysql-org/go-mysql/mysql"
 
 	"github.com/isola/isola/internal/dialect/mariadb/failure"
 	"github.com/isola/isola/internal/session"
 	"github.com/isola/isola/internal/sqlerr"
+	"github.com/isola/isola/internal/wire"
 )
 
 type connection struct {
@@ -27,26 +21,22 @@ type connection struct {
 	salt          []byte
 
 	session *session.Session
-	running atomic.Pointer[session.Session] // the same, for other goroutines
 	result  resultWriter
 
 	statements    map[uint32]*statement
 	lastStatement uint32
-	// idleDeadline is renewed only when it is a second stale, which is cheaper than for each read.
-	idleDeadline time.Time
 }
 
-func newConnection(socket net.Conn, instance *session.Instance) *connection {
-	c := &connection{packets: packets{socket: socket, reader: bufio.NewReaderSize(socket, readSize)}, instance: instance, id: instance.NewID()}
+func newConnection(socket *wire.Socket, instance *session.Instance) *connection {
+	c := &connection{packets: packets{socket: socket}, instance: instance, id: instance.NewID()}
 	c.result.connection = c
 	return c
 }
 
 func (c *connection) has(capability uint32) bool { return c.flags&capability != 0 }
 
-func (c *connection) serve(ctx context.Context) {
-	defer c.close()
-	defer context.AfterFunc(ctx, c.abort)()
+func (c *connection) serve() {
+	defer c.closeSession()
 	err := c.handshake()
 	for err == nil {
 		if err = c.flush(); err == nil {
@@ -61,26 +51,10 @@ func (c *connection) serve(ctx context.Context) {
 	}
 }
 
-func (c *connection) close() {
-	if cause := recover(); cause != nil {
-		c.instance.Log.Error("internal error; closing the connection", "session", c.id, "panic", cause, "stack", string(debug.Stack()))
-	}
-	c.closeSession()
-	_ = c.socket.Close()
-}
-
 func (c *connection) closeSession() {
 	if c.session != nil {
 		c.session.Close()
 		c.session = nil
-	}
-}
-
-// abort ends the connection from another goroutine.
-func (c *connection) abort() {
-	_ = c.socket.Close()
-	if s := c.running.Load(); s != nil {
-		s.Kill()
 	}
 }
 
@@ -91,11 +65,7 @@ func (c *connection) command() error {
 	if c.session.Ended() {
 		return errQuit
 	}
-	timeout := c.session.Settings().IdleTimeout
-	if left := time.Until(c.idleDeadline); left < timeout || left > timeout+time.Second {
-		c.idleDeadline = time.Now().Add(timeout + time.Second)
-		_ = c.socket.SetReadDeadline(c.idleDeadline) // it fails only where the read will
-	}
+	c.socket.ExpectWithin(c.session.Settings().IdleTimeout)
 	c.sequence = 0
 	message, err := c.read(c.instance.Globals().MaxMessage)
 	if err != nil {
@@ -159,42 +129,4 @@ func (c *connection) query(text string) error {
 		}
 	}
 	return nil
-}
-
-// watchDelay is how long a wait lasts before the socket is watched. Most end sooner.
-const watchDelay = 5 * time.Millisecond
-
-// wait blocks for the session, and meanwhile watches for the client to go away: its transaction
-// must then be rolled back, not left holding locks until this wait ends.
-func (c *connection) wait(w session.Wait) (timedOut bool) {
-	if w.Timeout <= watchDelay {
-		return w.Block()
-	}
-	brief := w
-	if brief.Timeout = watchDelay; !brief.Block() {
-		return false
-	}
-	_ = c.socket.SetReadDeadline(time.Time{})
-	watched := make(chan struct{})
-	go func() {
-		defer close(watched)
-		if c.clientLeft() {
-			c.abort()
-		}
-	}()
-	w.Timeout -= watchDelay
-	timedOut = w.Block()
-	c.idleDeadline = time.Now()
-	_ = c.socket.SetReadDeadline(c.idleDeadline)
-	<-watched
-	return timedOut
-}
-
-// clientLeft reads ahead, past any commands sent early, until the deadline or the stream's end.
-func (c *connection) clientLeft() bool {
-	for {
-		if _, err := c.reader.Peek(c.reader.Buffered() + 1); err != nil {
-			return !errors.Is(err, os.ErrDeadlineExceeded) && !errors.Is(err, bufio.ErrBufferFull)
-		}
-	}
 }

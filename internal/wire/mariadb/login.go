@@ -5,8 +5,6 @@ import (
 	"crypto/rand"
 	"crypto/sha1"
 	"encoding/binary"
-	"net"
-	"time"
 
 	"github.com/go-mysql-org/go-mysql/mysql"
 
@@ -14,12 +12,11 @@ import (
 	"github.com/isola/isola/internal/dialect/mariadb/failure"
 	"github.com/isola/isola/internal/session"
 	"github.com/isola/isola/internal/sqlerr"
+	"github.com/isola/isola/internal/wire"
 )
 
 const (
-	loginTimeout = 10 * time.Second
-	maxLoginSize = 64 << 10
-	saltSize     = 20
+	saltSize = 20
 
 	// Leaving out CLIENT_LONG_PASSWORD is how a server says that it is MariaDB and not MySQL.
 	capabilities = mysql.CLIENT_FOUND_ROWS | mysql.CLIENT_LONG_FLAG | mysql.CLIENT_CONNECT_WITH_DB | mysql.CLIENT_PROTOCOL_41 |
@@ -60,12 +57,12 @@ func (c *connection) exchange() ([]byte, error) {
 	if err := c.flush(); err != nil {
 		return nil, err
 	}
-	message, err := c.read(maxLoginSize)
+	message, err := c.read(wire.MaxLoginSize)
 	return bytes.Clone(message), err
 }
 
 func (c *connection) handshake() error {
-	_ = c.socket.SetReadDeadline(time.Now().Add(loginTimeout))
+	c.socket.ExpectWithin(wire.LoginTimeout)
 	c.greet()
 	message, err := c.exchange()
 	if err != nil {
@@ -116,32 +113,20 @@ func (c *connection) login(given credentials) error {
 		}
 	}
 	s, err := c.instance.Connect(session.Login{
-		ID: c.id, User: given.user, Hosts: hostNames(c.socket.RemoteAddr()), Database: given.database, GavePassword: len(given.proof) > 0,
+		ID: c.id, User: given.user, Hosts: c.socket.Hosts(), Database: given.database, GavePassword: len(given.proof) > 0,
 		Verify: func(verifier []byte) bool {
 			if len(verifier) == 0 {
 				return len(given.proof) == 0
 			}
 			return len(given.proof) == sha1.Size && mysql.CompareNativePassword(given.proof, verifier, c.salt)
 		},
-		Wait: c.wait, Killed: func() { _ = c.socket.Close() },
+		Wait: c.socket.Wait, Killed: c.socket.Close,
 	})
 	if err != nil {
 		return err
 	}
 	c.session, c.statements = s, map[uint32]*statement{}
-	c.running.Store(s)
+	c.socket.Attach(s)
 	c.writeOK(session.Result{}, false)
 	return nil
-}
-
-// hostNames returns what accounts may call a client's machine. No name is looked up.
-func hostNames(address net.Addr) []string {
-	tcp, ok := address.(*net.TCPAddr)
-	switch {
-	case !ok:
-		return []string{"localhost"}
-	case tcp.IP.IsLoopback():
-		return []string{"localhost", tcp.IP.String()}
-	}
-	return []string{tcp.IP.String()}
 }

@@ -1,44 +1,31 @@
 package mariadb
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/binary"
-	"io"
-	"net"
-	"time"
 
 	"github.com/go-mysql-org/go-mysql/mysql"
 
 	"github.com/isola/isola/internal/dialect/mariadb/failure"
+	"github.com/isola/isola/internal/wire"
 )
 
-const (
-	headerSize = 4
-	readSize   = 16 << 10
-	// flushSize is how much of a result is gathered before it is sent.
-	flushSize = 64 << 10
-	// writeTimeout ends a connection whose client has stopped reading, and frees its locks.
-	writeTimeout = 60 * time.Second
-)
+const headerSize = 4
 
 // packets frames the messages of one connection.
 type packets struct {
-	socket   net.Conn
-	reader   *bufio.Reader
+	socket   *wire.Socket
 	sequence byte
 
 	out   []byte
 	start int // of the message being written
-	// writeDeadline is renewed only when it gets near, which is cheaper than for each write.
-	writeDeadline time.Time
 }
 
 // read returns the next message, which is valid until the one after it is read.
 func (p *packets) read(limit int) ([]byte, error) {
-	var whole bytes.Buffer
+	var whole []byte
 	for {
-		header, err := p.reader.Peek(headerSize)
+		header, err := p.socket.Take(headerSize)
 		if err != nil {
 			return nil, err
 		}
@@ -46,18 +33,15 @@ func (p *packets) read(limit int) ([]byte, error) {
 		if p.sequence++; sequence != p.sequence-1 {
 			return nil, failure.PacketOrder.New()
 		}
-		if whole.Len()+size > limit {
+		if len(whole)+size > limit {
 			return nil, failure.PacketTooLarge.New()
 		}
-		_, _ = p.reader.Discard(headerSize)
-		if whole.Len() == 0 && size <= readSize {
-			message, err := p.reader.Peek(size)
-			_, _ = p.reader.Discard(len(message))
-			return message, err
+		part, err := p.socket.Take(size)
+		if whole == nil && size < mysql.MaxPayloadLen {
+			return part, err
 		}
-		// The buffer grows with what arrives, not with what the header promises.
-		if _, err := io.CopyN(&whole, p.reader, int64(size)); err != nil || size < mysql.MaxPayloadLen {
-			return whole.Bytes(), err
+		if whole = append(whole, part...); err != nil || size < mysql.MaxPayloadLen {
+			return whole, err
 		}
 	}
 }
@@ -78,18 +62,8 @@ func (p *packets) end() {
 	}
 }
 
-func (p *packets) flush() error {
-	if len(p.out) == 0 {
-		return nil
-	}
-	if time.Until(p.writeDeadline) < writeTimeout {
-		p.writeDeadline = time.Now().Add(writeTimeout + time.Second)
-		_ = p.socket.SetWriteDeadline(p.writeDeadline) // it fails only where the write will
-	}
-	_, err := p.socket.Write(p.out)
-	if p.out = p.out[:0]; cap(p.out) > 4*flushSize {
-		p.out = nil
-	}
+func (p *packets) flush() (err error) {
+	p.out, err = p.socket.Send(p.out)
 	return err
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/isola/isola/internal/sql/ast"
 	"github.com/isola/isola/internal/sql/expr"
 	"github.com/isola/isola/internal/value"
+	"github.com/isola/isola/internal/wire"
 )
 
 // statusReadOnly is SERVER_STATUS_IN_TRANS_READONLY.
@@ -146,7 +147,7 @@ func (w *resultWriter) Row(row []value.Value) error {
 }
 
 func (w *resultWriter) flushIfFull() error {
-	if len(w.out) >= flushSize {
+	if len(w.out) >= wire.FlushSize {
 		w.from, w.broken = -1, w.flush()
 	}
 	return w.broken
