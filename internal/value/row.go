@@ -50,7 +50,9 @@ func NextField(row string) (v Value, rest string) {
 		}
 	}
 	if head&hasString != 0 {
-		v.s = row[at : at+int(n)]
+		if v.s = row[at : at+int(n)]; v.kind == KindTime {
+			v.n = v.Interval().length()
+		}
 		return v, row[at+int(n):]
 	}
 	v.n = int64(n>>1) ^ -int64(n&1)
