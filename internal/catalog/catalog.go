@@ -52,7 +52,7 @@ func (c *Catalog) Table(name Name) *Table {
 	return t
 }
 
-// Tables lists a database's tables by name.
+// Tables lists a database's tables and sequences by name.
 func (c *Catalog) Tables(database string) []*Table { return withPrefix(c.tables, database+"\x00") }
 
 // Children lists the tables with a foreign key to the named one, which need not exist.
@@ -65,6 +65,16 @@ func (c *Catalog) IndexByID(id mvcc.ID) (*Table, *Index) {
 			if ix.ID == id {
 				return t, ix
 			}
+		}
+	}
+	return nil, nil
+}
+
+// IndexNamed searches a database's tables for an index, and returns nils if none has it.
+func (c *Catalog) IndexNamed(name Name) (*Table, *Index) {
+	for _, t := range c.Tables(name.Database) {
+		if ix := t.Index(name.Table); ix != nil {
+			return t, ix
 		}
 	}
 	return nil, nil

@@ -22,6 +22,7 @@ const (
 // A Keeper holds the latest committed catalog.
 type Keeper struct {
 	changing sync.Mutex
+	copying  sync.Mutex // copying a map marks the original too
 	latest   atomic.Pointer[Catalog]
 }
 
@@ -63,18 +64,36 @@ func loadAll[T any](db *mvcc.DB, prefix string, put func(*T)) error {
 // Latest returns the current catalog.
 func (k *Keeper) Latest() *Catalog { return k.latest.Load() }
 
+// Draft returns a private copy of a catalog, whose changes are not stored.
+func (k *Keeper) Draft(c *Catalog) *Draft {
+	k.copying.Lock()
+	defer k.copying.Unlock()
+	return &Draft{Catalog: &Catalog{c.databases.Copy(), c.tables.Copy(), c.children.Copy(), c.accounts.Copy()}}
+}
+
+// An Ender ends a transaction. If Commit fails, the transaction is over all the same.
+type Ender interface {
+	Commit() error
+	Rollback()
+}
+
 // Commit applies an edit to the latest catalog and commits it with the transaction, or rolls the
 // transaction back. Edits run one at a time.
 func (k *Keeper) Commit(txn *mvcc.Txn, edit func(*Draft) error) error {
+	return k.CommitThrough(txn, txn, edit)
+}
+
+// CommitThrough is Commit for a transaction that its owner has to end.
+func (k *Keeper) CommitThrough(owner Ender, txn *mvcc.Txn, edit func(*Draft) error) error {
 	k.changing.Lock()
 	defer k.changing.Unlock()
-	c := k.Latest()
-	d := &Draft{Catalog: &Catalog{c.databases.Copy(), c.tables.Copy(), c.children.Copy(), c.accounts.Copy()}, txn: txn}
+	d := k.Draft(k.Latest())
+	d.txn = txn
 	if err := errors.Join(edit(d), d.err); err != nil {
-		txn.Rollback()
+		owner.Rollback()
 		return err
 	}
-	if err := txn.Commit(); err != nil {
+	if err := owner.Commit(); err != nil {
 		return err
 	}
 	k.latest.Store(d.Catalog)
@@ -84,7 +103,7 @@ func (k *Keeper) Commit(txn *mvcc.Txn, edit func(*Draft) error) error {
 // A Draft is a catalog being changed. What is put in it must not change afterwards.
 type Draft struct {
 	*Catalog
-	txn *mvcc.Txn // nil while loading
+	txn *mvcc.Txn // nil if nothing is to be stored
 	err error
 }
 
@@ -93,6 +112,12 @@ func (d *Draft) save(name string, item any) {
 		record, err := json.Marshal(item)
 		d.err = errors.Join(d.err, err)
 		d.txn.SetMeta(name, record)
+	}
+}
+
+func (d *Draft) erase(name string) {
+	if d.txn != nil {
+		d.txn.SetMeta(name, nil)
 	}
 }
 
@@ -105,7 +130,7 @@ func (d *Draft) PutDatabase(db *Database) {
 // DropDatabase removes a database, whose tables must be gone.
 func (d *Draft) DropDatabase(name string) {
 	d.databases.Delete(name)
-	d.txn.SetMeta(metaDatabase+name, nil)
+	d.erase(metaDatabase + name)
 }
 
 // PutTable adds or replaces a table's definition.
@@ -121,7 +146,7 @@ func (d *Draft) PutTable(t *Table) {
 // DropTable removes a table's definition and leaves its indexes to the caller.
 func (d *Draft) DropTable(name Name) {
 	d.unlink(name)
-	d.txn.SetMeta(metaTable+name.key(), nil)
+	d.erase(metaTable + name.key())
 }
 
 func (d *Draft) unlink(name Name) {
@@ -141,5 +166,5 @@ func (d *Draft) PutAccount(a *Account) {
 // DropAccount removes an account.
 func (d *Draft) DropAccount(id AccountID) {
 	d.accounts.Delete(id.key())
-	d.txn.SetMeta(metaAccount+id.key(), nil)
+	d.erase(metaAccount + id.key())
 }

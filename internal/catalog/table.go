@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/isola/isola/internal/isolation"
@@ -23,6 +24,10 @@ type Table struct {
 	Temporary bool            `json:"-"`
 	// Narrow goes with Collation to the columns that name no character set.
 	Narrow bool `json:"narrow,omitempty"`
+	// ExactNames is set if case matters in the names of its columns, indexes and constraints.
+	ExactNames bool `json:"exact_names,omitempty"`
+	// Sequence, unless nil, makes it a sequence, whose one index is empty and carries the counter.
+	Sequence *Sequence `json:"sequence,omitempty"`
 
 	columnAt []int // by field; -1 where the column was dropped
 }
@@ -38,6 +43,8 @@ type Column struct {
 	Comment       string     `json:"comment,omitempty"`
 	// Always is set if only its default may fill it, as for GENERATED ALWAYS AS IDENTITY.
 	Always bool `json:"always,omitempty"`
+	// Sequence names the sequence that was made for it, and goes when it does.
+	Sequence string `json:"sequence,omitempty"`
 	// Narrow limits text to the characters that take at most three bytes.
 	Narrow bool `json:"narrow,omitempty"`
 	// Field is the column's place in a stored row. Rows written before the column was added end
@@ -55,6 +62,10 @@ type Index struct {
 	Parts   []Part  `json:"parts,omitempty"`
 	Primary bool    `json:"primary,omitempty"`
 	Unique  bool    `json:"unique,omitempty"`
+	// Number is the ID that it was first built with, above firstNumber. It outlasts a rebuild.
+	Number uint64 `json:"number,omitempty"`
+	// Constraint marks an index that was declared as a constraint, and is dropped as one.
+	Constraint bool `json:"constraint,omitempty"`
 	// Long marks a unique key over the usual size. It neither clusters rows nor serves a foreign key.
 	Long bool `json:"long,omitempty"`
 	// Implicit marks an index made for a foreign key, which gives way to a declared one.
@@ -130,6 +141,7 @@ func (t *Table) Link() {
 	for _, ix := range t.Indexes {
 		if ix.Rows, ix.Table = &t.Indexes[0].Index, t.Name.Table; ix.Data != nil {
 			ix.ID = ix.Data.ID()
+			ix.Number = cmp.Or(ix.Number, firstNumber+uint64(ix.ID))
 		}
 		ix.KeyOf = func(row isolation.Row) string {
 			values := make([]value.Value, len(t.Columns))
@@ -139,9 +151,18 @@ func (t *Table) Link() {
 	}
 }
 
+// firstNumber leaves room below it for a dialect to number its own objects.
+const firstNumber = 1 << 14
+
+// Number tells the table from every other table and index, for as long as it exists.
+func (t *Table) Number() uint64 { return t.Indexes[0].Number }
+
+// SameName compares two names of the table's columns, indexes or constraints.
+func (t *Table) SameName(a, b string) bool { return a == b || !t.ExactNames && SameName(a, b) }
+
 // Column returns the position of a column, or -1.
 func (t *Table) Column(name string) int {
-	return slices.IndexFunc(t.Columns, func(c *Column) bool { return SameName(c.Name, name) })
+	return slices.IndexFunc(t.Columns, func(c *Column) bool { return t.SameName(c.Name, name) })
 }
 
 // AutoColumn returns the position of the AUTO_INCREMENT column, or -1.
@@ -152,7 +173,7 @@ func (t *Table) AutoColumn() int {
 // Index returns a declared index, or nil.
 func (t *Table) Index(name string) *Index {
 	for _, ix := range t.Indexes {
-		if !ix.Hidden() && SameName(ix.Name, name) {
+		if !ix.Hidden() && t.SameName(ix.Name, name) {
 			return ix
 		}
 	}
@@ -183,6 +204,6 @@ func (t *Table) IndexOn(columns []string) *Index {
 // Leads reports whether an index starts with the whole of the named columns.
 func (t *Table) Leads(ix *Index, columns []string) bool {
 	return !ix.Long && len(ix.Parts) >= len(columns) && slices.EqualFunc(ix.Parts[:len(columns)], columns, func(p Part, name string) bool {
-		return p.Prefix == 0 && SameName(t.Columns[p.Column].Name, name)
+		return p.Prefix == 0 && t.SameName(t.Columns[p.Column].Name, name)
 	})
 }

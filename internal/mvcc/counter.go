@@ -72,6 +72,14 @@ func (c *Counter) Move(move func(last uint64) uint64) {
 // Raise marks every number up to n as used.
 func (c *Counter) Raise(n uint64) { c.Move(func(last uint64) uint64 { return max(last, n) }) }
 
+// SaveCounters makes every move so far durable, for a caller that has no commit to do it.
+func (db *DB) SaveCounters() error {
+	if db.store == nil {
+		return nil
+	}
+	return db.committer.commit(db, &Txn{db: db})
+}
+
 func (db *DB) saveCounters(w *batchWriter) {
 	db.mu.Lock()
 	dirty := db.dirty

@@ -59,6 +59,8 @@ type Session struct {
 	names        map[string]int // holds on each advisory lock, whose locks are in heldNames
 	heldNames    *isolation.LockSet
 
+	schema schemaState
+
 	plans planCache
 	// epoch moves when something of the session's own outdates its plans.
 	epoch    uint64
@@ -187,8 +189,6 @@ func (s *Session) setDatabase(database string) {
 	defer s.mu.Unlock()
 	s.activity.Database = database
 }
-
-func (s *Session) catalog() *catalog.Catalog { return s.instance.keeper.Latest() }
 
 // account is looked up afresh each time, so that GRANT and REVOKE reach open sessions at once.
 func (s *Session) account() *catalog.Account {
