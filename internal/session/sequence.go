@@ -37,7 +37,7 @@ func (s *Session) openSequence(name catalog.Name, mover string) (*catalog.Table,
 	return t, nil
 }
 
-func (s *Session) setCurrent(t *catalog.Table, n int64) {
+func (s *Session) noteValue(t *catalog.Table, n int64) {
 	if s.schema.current == nil {
 		s.schema.current = map[uint64]int64{}
 	}
@@ -64,7 +64,7 @@ func (h host) NextValue(name catalog.Name) (n int64, err error) {
 	})
 	switch {
 	case ok:
-		h.setCurrent(t, n)
+		h.noteValue(t, n)
 		h.schema.last = t
 		return n, nil
 	case q.Increment > 0:
@@ -101,7 +101,7 @@ func (h host) SetValue(name catalog.Name, n int64, called bool) error {
 	position := q.Position(n)
 	if called {
 		position = q.After(n)
-		h.setCurrent(t, n)
+		h.noteValue(t, n)
 	}
 	counter.Move(func(uint64) uint64 { return position })
 	return nil
