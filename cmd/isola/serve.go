@@ -106,7 +106,13 @@ func serve(ctx context.Context, address string, options session.Options, out io.
 		}
 	}
 	announce(out, bound, options, password != "" || !open)
-	return mariadb.Serve(ctx, listener, instance)
+	serving, disconnect := context.WithCancel(context.WithoutCancel(ctx))
+	defer disconnect()
+	defer context.AfterFunc(ctx, func() {
+		instance.StopSessions()
+		disconnect()
+	})()
+	return mariadb.Serve(serving, listener, instance)
 }
 
 func announce(out io.Writer, bound *net.TCPAddr, o session.Options, needsPassword bool) {

@@ -40,5 +40,5 @@ func (c *Client) Await(locks *lock.Table, r *lock.Request, timeout time.Duration
 	case lock.Withdrawn:
 		return gaveUp
 	}
-	return nil
+	return c.Interrupted()
 }

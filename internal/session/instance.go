@@ -21,6 +21,7 @@ import (
 	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/lock"
 	"github.com/isola/isola/internal/mvcc"
+	"github.com/isola/isola/internal/sqlerr"
 	"github.com/isola/isola/internal/store"
 )
 
@@ -100,6 +101,15 @@ func Open(o Options) (*Instance, error) {
 
 // Close closes the data. Every session must have been closed.
 func (in *Instance) Close() error { return in.data.Close() }
+
+// StopSessions fails every session's running and later statements. It comes before any is closed,
+// so that one's rollback does not let another's waiting statement commit unseen.
+func (in *Instance) StopSessions() {
+	for _, s := range in.allSessions() {
+		s.killed.Store(true)
+		s.Interrupt(sqlerr.SessionKilled)
+	}
+}
 
 // Purge removes the versions and deleted entries that no snapshot needs.
 func (in *Instance) Purge() { in.data.Purge() }
