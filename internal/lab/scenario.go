@@ -106,7 +106,7 @@ func Parse(text string) (*Scenario, error) {
 	if strings.Contains(text, "\r\n") {
 		s.lineEnd = "\r\n"
 	}
-	for raw := range strings.Lines(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
+	for raw := range strings.Lines(textfile.WithLineFeeds(text)) {
 		number++
 		if err := s.addLine(strings.TrimSuffix(raw, "\n"), number); err != nil {
 			return nil, fmt.Errorf("%d: %w", number, err)

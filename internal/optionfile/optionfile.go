@@ -45,7 +45,7 @@ func (r *reader) file(path string, depth int) error {
 		return err
 	}
 	group, number := "", 0
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(textfile.WithLineFeeds(text)) {
 		number++
 		place := fmt.Sprintf("%s:%d", path, number)
 		switch line = strings.TrimSpace(withoutComment(line)); {

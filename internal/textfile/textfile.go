@@ -5,6 +5,7 @@ import (
 	"bufio"
 	"io"
 	"os"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -19,6 +20,11 @@ func Lines(r io.Reader) *bufio.Reader {
 func Decode(r io.Reader) (string, error) {
 	text, err := io.ReadAll(Lines(r))
 	return string(text), err
+}
+
+// WithLineFeeds returns a text with each line end of Windows or of old Macs as a line feed.
+func WithLineFeeds(text string) string {
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 }
 
 // Read reads a file.
