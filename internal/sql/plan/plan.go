@@ -115,7 +115,7 @@ type planner struct {
 	blocks   int
 	accesses []Access
 	opened   []*source
-	writers  map[catalog.Name]*exec.Writer
+	writers  map[writing]*exec.Writer
 }
 
 // Build plans a query, an INSERT, UPDATE or DELETE, a DO, an EXPLAIN or a report.

@@ -5,17 +5,24 @@ import (
 	"github.com/isola/isola/internal/sql/exec"
 )
 
+// A writing is what a writer is for.
+type writing struct {
+	table   catalog.Name
+	removes bool
+}
+
 // writer returns the writer of a table, and opens its parents and children. With removes, it can
 // delete and update rows, so the tables that a cascade can reach are opened too.
 func (p *planner) writer(t *catalog.Table, removes bool) (*exec.Writer, error) {
-	if w := p.writers[t.Name]; w != nil {
+	use := writing{t.Name, removes}
+	if w := p.writers[use]; w != nil {
 		return w, nil
 	}
 	w := &exec.Writer{State: p.State, Table: t, Traits: p.Language.Traits()}
 	if p.writers == nil {
-		p.writers = map[catalog.Name]*exec.Writer{}
+		p.writers = map[writing]*exec.Writer{}
 	}
-	p.writers[t.Name] = w
+	p.writers[use] = w
 	for _, fk := range t.ForeignKeys {
 		ref, err := p.reference(t, fk)
 		if err != nil {
