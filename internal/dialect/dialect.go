@@ -128,4 +128,7 @@ type Activity struct {
 	// WaitingFor is the space of the lock that it is waiting for, if Waiting.
 	Waiting    bool
 	WaitingFor uint64
+	// These describe the transaction that its latest statement left open.
+	InTransaction, Failed bool
+	TransactionStart      time.Time
 }

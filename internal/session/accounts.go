@@ -55,6 +55,10 @@ func (s *Session) administer(st *Statement) error {
 	if err := s.checkWritable(); err != nil {
 		return err
 	}
+	return s.changeAccess(st)
+}
+
+func (s *Session) changeAccess(st *Statement) error {
 	return s.instance.keeper.Commit(s.instance.data.Begin(nil), func(d *catalog.Draft) error {
 		if grant, ok := st.tree.(*ast.Grant); ok {
 			return s.grant(d, *grant, st.database)

@@ -12,7 +12,7 @@ import (
 	"github.com/isola/isola/internal/value"
 )
 
-func (s *Session) dispatch(st *Statement, params []value.Value, sink Sink) (r Result, err error) {
+func (s lenient) dispatch(st *Statement, params []value.Value, sink Sink) (r Result, err error) {
 	switch t := st.tree.(type) {
 	case *ast.Begin:
 		err = s.beginExplicit(t)
@@ -130,15 +130,8 @@ func (s *Session) runPlan(st *Statement, params []value.Value, sink Sink) (Resul
 		s.state.DropInherited()
 		s.engage().StartStatement()
 	}
-	s.state.Txn, s.state.Strict, s.info.InsertIDSet = s.txn, p.Strict && s.state.StrictWrites, false
-	r := Result{Tree: st.tree, HasRows: p.Columns != nil}
-	var err error
-	if r.HasRows {
-		err = sink.Columns(p.Columns)
-	}
-	if err == nil {
-		err = p.Run(params, sink)
-	}
+	s.state.Txn, s.info.InsertIDSet = s.txn, false
+	r, err := s.execute(st, params, sink)
 	if err = s.endStatement(err, usesTables && s.txn.EndStatement(err)); err != nil {
 		return Result{}, err
 	}
@@ -153,6 +146,19 @@ func (s *Session) runPlan(st *Statement, params []value.Value, sink Sink) (Resul
 		r.InsertID = r.LastKey
 	}
 	return r, nil
+}
+
+// execute runs a plan that is ready.
+func (s *Session) execute(st *Statement, params []value.Value, sink Sink) (r Result, err error) {
+	p := st.plan
+	s.state.Strict = p.Strict && s.state.StrictWrites
+	if r = (Result{Tree: st.tree, Tag: st.Tag, HasRows: p.Columns != nil}); r.HasRows {
+		err = sink.Columns(p.Columns)
+	}
+	if err == nil {
+		err = p.Run(params, sink)
+	}
+	return r, err
 }
 
 // ready locks a statement's tables and makes sure that it has a plan for them as they now are.
@@ -171,7 +177,11 @@ func (s *Session) ready(st *Statement, params []value.Value) (err error) {
 	tables := &opener{Session: s, statement: st, refused: err != nil}
 	if err == nil {
 		st.catalog, st.epoch, st.uses = s.catalog(), s.epoch, nil
-		st.plan, err = plan.Build(s.environment(tables), st.tree, params)
+		env := s.environment(tables)
+		env.Params = st.Types
+		if st.plan, err = plan.Build(env, st.tree, params); err == nil {
+			err = st.checkResult()
+		}
 	}
 	if err == nil {
 		return nil

@@ -2,15 +2,15 @@ package session
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/dialect"
-	"github.com/isola/isola/internal/isolation"
-	"github.com/isola/isola/internal/lock"
 	"github.com/isola/isola/internal/sql/ast"
 	"github.com/isola/isola/internal/sql/expr"
 	"github.com/isola/isola/internal/sqlerr"
+	"github.com/isola/isola/internal/value"
 )
 
 // A host is a session as dialect.Host.
@@ -56,42 +56,38 @@ func (h host) Sessions() (all []dialect.Activity) {
 	return all
 }
 
-func nameResource(name string) lock.Resource {
-	return lock.Resource{Space: isolation.SpaceName, Key: name}
+func (h host) TransactionStart() time.Time { return h.block.started }
+
+func (h host) Assign(name string, v value.Value, local bool) error {
+	return h.block.assign(name, v, local)
 }
 
-func (h host) LockName(name string, timeout time.Duration) error {
-	err := h.heldNames.Lock(nameResource(name), isolation.Exclusive, timeout)
-	if err == nil {
-		h.names[name]++
-	} else if errors.Is(err, sqlerr.Deadlock) {
-		return sqlerr.NamedLockDeadlock // which leaves the transaction alone
+func (h host) Blockers(session uint64) (ids []uint64) {
+	other, locks := h.instance.session(session), h.instance.locks
+	if other == nil {
+		return nil
 	}
-	return err
+	other.mu.Lock()
+	r := other.awaited
+	other.mu.Unlock()
+	if r == nil {
+		return nil
+	}
+	for _, l := range locks.Blockers(r) {
+		if !slices.Contains(ids, l.Client) {
+			ids = append(ids, l.Client)
+		}
+	}
+	if locks.Answered(r) != 0 { // it has yet to wake
+		return nil
+	}
+	return ids
 }
 
-func (h host) UnlockName(name string) bool {
-	holds := h.names[name]
-	if holds > 1 {
-		h.names[name]--
-	} else if delete(h.names, name); holds == 1 {
-		h.heldNames.Release(nameResource(name))
+func (h host) Signal(session uint64, terminate bool) (found bool, err error) {
+	err = h.kill(&ast.Kill{QueryOnly: !terminate}, value.Uint(session))
+	if errors.Is(err, sqlerr.UnknownSession) {
+		return false, nil
 	}
-	return holds > 0
-}
-
-func (h host) UnlockNames() (holds int) {
-	for _, n := range h.names {
-		holds += n
-	}
-	clear(h.names)
-	h.heldNames.ReleaseTo(0)
-	return holds
-}
-
-func (h host) NameHolder(name string) (id uint64, held bool) {
-	for _, l := range h.instance.locks.Holders(nameResource(name)) {
-		return l.Client, true
-	}
-	return 0, false
+	return true, err
 }

@@ -162,6 +162,12 @@ func (in *Instance) NewID() uint64 {
 	return in.lastID
 }
 
+func (in *Instance) session(id uint64) *Session {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return in.sessions[id]
+}
+
 func (in *Instance) allSessions() []*Session {
 	in.mu.Lock()
 	defer in.mu.Unlock()

@@ -8,6 +8,7 @@ import (
 	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/dialect"
 	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/lock"
 	"github.com/isola/isola/internal/sql/ast"
 	"github.com/isola/isola/internal/sql/expr"
 	"github.com/isola/isola/internal/sqlerr"
@@ -26,6 +27,8 @@ type Login struct {
 	// Verify checks the client's proof against an account's verifier, which is nil for no password.
 	Verify       func(verifier []byte) bool
 	GavePassword bool
+	// Settings holds the names and values of variables that start, and are reset to, other than the server's.
+	Settings [][2]string
 
 	// Wait does the session's waiting; nil is Wait.Block.
 	Wait func(Wait) (timedOut bool)
@@ -46,22 +49,31 @@ type Session struct {
 	login    Login
 	loggedIn *catalog.Account // as it was then
 	front    dialect.Front
+	traits   expr.Traits
 	client   *isolation.Client
 	state    expr.State
 	values   *dialect.Values
 	info     dialect.Info
+	// defaults are the values that the session began with.
+	defaults         *dialect.Values
+	variablesVersion uint64
+	notices          []expr.Warning
 
 	transaction
+	control control
+	block   block // idle unless it is the control
+	// more is set while a statement runs that is not the last of its text.
+	more      bool
 	temporary map[catalog.Name]*catalog.Table
 	// lockedTables is what LOCK TABLES has named, with its locks in heldTables.
-	lockedTables []ast.TableLock
-	heldTables   *isolation.LockSet
-	names        map[string]int // holds on each advisory lock, whose locks are in heldNames
-	heldNames    *isolation.LockSet
+	lockedTables       []ast.TableLock
+	heldTables         *isolation.LockSet
+	names, sharedNames *nameLocks
 
 	schema schemaState
 
 	plans planCache
+	key   []byte // scratch space for a key of plans
 	// epoch moves when something of the session's own outdates its plans.
 	epoch    uint64
 	named    map[string]*Statement
@@ -69,11 +81,14 @@ type Session struct {
 
 	stop atomic.Pointer[error] // why the running statement must end
 	wake chan struct{}
+	// slept is how long the running statement has slept, on whatever clock Login.Wait keeps.
+	slept time.Duration
 	// killed is set, before stop, when the session must end.
 	killed atomic.Bool
 
 	mu       sync.Mutex
 	activity dialect.Activity
+	awaited  *lock.Request
 }
 
 // Connect checks a login and starts its session.
@@ -95,9 +110,17 @@ func (in *Instance) Connect(login Login) (*Session, error) {
 	s.activity = dialect.Activity{ID: login.ID, User: login.User, Host: login.Hosts[0], Since: time.Now()}
 	s.client = &isolation.Client{Park: s.park, Interrupted: s.interrupted}
 	s.client.ID, s.state.Interrupted = login.ID, s.interrupted
-	s.used, s.heldTables, s.heldNames = s.newLockSet(), s.newLockSet(), s.newLockSet()
+	s.used, s.heldTables = s.newLockSet(), s.newLockSet()
+	s.names, s.sharedNames = s.newNameLocks(isolation.Exclusive), s.newNameLocks(isolation.BarWriters)
+	s.block.Session, s.control = s, lenient{s}
 	s.begin()
 	s.front = in.Engine.Dialect.Attach(host{s})
+	if s.traits = s.front.Traits(); s.traits.ErrorsAbort {
+		s.control = &s.block
+	}
+	if err := s.configure(login.Settings); err != nil {
+		return nil, err
+	}
 	if login.Database != "" {
 		if err := s.Use(login.Database); err != nil {
 			return nil, err
@@ -123,10 +146,11 @@ func (s *Session) newLockSet() *isolation.LockSet {
 
 // begin gives the session the state of a new one.
 func (s *Session) begin() {
-	s.values = s.instance.globals.Load().Clone()
+	s.defaults = s.instance.globals.Load().Clone()
+	s.values = s.defaults.Clone()
 	s.client.Settings, s.state.Settings = &s.values.Locking, &s.values.Statement
 	s.current = s.values.Characteristics
-	s.temporary, s.names, s.named = map[catalog.Name]*catalog.Table{}, map[string]int{}, map[string]*Statement{}
+	s.temporary, s.named = map[catalog.Name]*catalog.Table{}, map[string]*Statement{}
 	s.info.UserVariables, s.info.LastInsertID, s.prepared = map[string]dialect.UserVariable{}, 0, 0
 	s.state.Reset()
 	s.forgetPlans()
@@ -135,9 +159,13 @@ func (s *Session) begin() {
 // release gives up all that the session holds. A prepared transaction lives on without it.
 func (s *Session) release() {
 	s.leaveBranch()
-	s.rollback()
+	s.control.abandon()
 	s.unlockTables()
-	s.heldNames.ReleaseTo(0)
+	s.unlockNames()
+	s.dropTemporary()
+}
+
+func (s *Session) dropTemporary() {
 	dropped := s.instance.data.Begin(nil)
 	for _, t := range s.temporary {
 		for _, ix := range t.Indexes {
@@ -145,6 +173,8 @@ func (s *Session) release() {
 		}
 	}
 	_ = dropped.Commit() // nothing of it is durable, so it cannot fail
+	clear(s.temporary)
+	s.epoch++
 }
 
 // Reset makes the session as good as new, with the same account and database.

@@ -23,10 +23,17 @@ type Statement struct {
 	// Params counts its placeholders. Columns describes its result as Prepare found it.
 	Params  int
 	Columns []expr.Column
+	// Types holds its parameters' types, if it is from PrepareTyped.
+	Types []value.Type
+	// Tag is what the protocol calls it.
+	Tag string
 
 	tree     ast.Statement
 	shown    string
 	database string // in which its names are looked up
+	// PrepareTyped found Types from these.
+	declared  []value.Type
+	described *catalog.Catalog
 
 	plan *plan.Plan
 	// The plan holds while the catalog and the session's epoch are these, and needs these tables.
@@ -47,7 +54,9 @@ type Result struct {
 	// HasRows is set if a result went to the sink.
 	HasRows bool
 	// Tree is the statement that ran.
-	Tree     ast.Statement
+	Tree ast.Statement
+	// Tag is what the protocol calls that, without any count of rows.
+	Tag      string
 	InsertID uint64
 	Warnings int
 }
@@ -66,9 +75,10 @@ func (s *Session) Query(text string, several bool, sink Sink) (r Result, rest st
 		if st.tree, err = s.front.Parse(); err != nil {
 			return r, "", err
 		}
+		st.Tag = scanned.Tag
 		s.plans.put(scanned.Key, st)
 	}
-	rest = scanned.Rest
+	rest, s.more = scanned.Rest, scanned.Rest != ""
 	r, err = s.run(st, scanned.Shown, scanned.Lifted, sink)
 	return r, rest, err
 }
@@ -87,16 +97,27 @@ func (s *Session) run(st *Statement, shown string, params []value.Value, sink Si
 	if limit := s.values.StatementTimeout; limit > 0 {
 		defer time.AfterFunc(limit, func() { s.Interrupt(sqlerr.StatementTimeout) }).Stop()
 	}
-	return s.dispatch(st, params, sink)
+	return s.control.dispatch(st, params, sink)
+}
+
+// Notices returns the warnings and remarks of the latest call.
+func (s *Session) Notices() []expr.Warning { return s.notices }
+
+// call runs what is no statement but ends like one.
+func (s *Session) call(f func() error) (err error) {
+	defer s.conclude(&Result{}, &err)
+	return f()
 }
 
 // conclude ends a call that may have run a statement. A panic ends the session, whose state is
 // then in doubt, and nobody else's.
 func (s *Session) conclude(r *Result, err *error) {
 	if cause := recover(); cause != nil {
-		s.instance.Log.Error("internal error; ending the session", "session", s.ID(), "panic", cause, "stack", string(debug.Stack()))
-		s.killed.Store(true)
-		*err = fmt.Errorf("internal error: %v", cause)
+		*err = s.panicked(cause)
+	}
+	s.settle(err)
+	if s.more, s.notices = false, nil; !s.state.Inherited {
+		s.notices = s.state.Warnings
 	}
 	if s.info.RowCount = int64(r.Affected); *err != nil || r.HasRows {
 		s.info.RowCount = -1
@@ -112,6 +133,21 @@ func (s *Session) conclude(r *Result, err *error) {
 	s.finish()
 }
 
+func (s *Session) settle(err *error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			*err = s.panicked(cause)
+		}
+	}()
+	*err = s.control.settle(*err)
+}
+
+func (s *Session) panicked(cause any) error {
+	s.instance.Log.Error("internal error; ending the session", "session", s.ID(), "panic", cause, "stack", string(debug.Stack()))
+	s.killed.Store(true)
+	return fmt.Errorf("internal error: %v", cause)
+}
+
 // Prepare parses a statement with placeholders and checks its names. Release must follow.
 func (s *Session) Prepare(text string) (_ *Statement, err error) {
 	defer s.conclude(&Result{}, &err)
@@ -125,12 +161,8 @@ func (s *Session) prepare(text string) (*Statement, error) {
 	if s.prepared >= maxPrepared {
 		return nil, sqlerr.TooManyStatements.New(maxPrepared)
 	}
-	scanned, err := s.front.Scan(text, false, false)
+	st, err := s.parse(text)
 	if err != nil {
-		return nil, err
-	}
-	st := &Statement{Params: scanned.Placeholders, shown: strings.Clone(scanned.Shown), database: s.info.Database}
-	if st.tree, err = s.front.Parse(); err != nil {
 		return nil, err
 	}
 	switch st.tree.(type) {
@@ -147,14 +179,23 @@ func (s *Session) prepare(text string) (*Statement, error) {
 	return st, nil
 }
 
+// parse reads one statement with placeholders.
+func (s *Session) parse(text string) (*Statement, error) {
+	scanned, err := s.front.Scan(text, false, false)
+	if err != nil {
+		return nil, err
+	}
+	st := &Statement{shown: strings.Clone(scanned.Shown), database: s.info.Database}
+	st.tree, err = s.front.Parse()
+	st.Params, st.Tag = scanned.Placeholders, scanned.Tag
+	return st, err
+}
+
 // Release gives up a prepared statement.
 func (s *Session) Release(*Statement) { s.prepared-- }
 
 func (s *Session) prepareNamed(name string, text value.Value) error {
-	if old := s.named[name]; old != nil {
-		delete(s.named, name)
-		s.Release(old)
-	}
+	s.SetNamed(name, nil)
 	st, err := s.prepare(text.String())
 	if err == nil {
 		s.named[name] = st
@@ -169,16 +210,20 @@ func (s *Session) executeNamed(name string, params []value.Value, sink Sink) (Re
 	case len(params) != st.Params:
 		return Result{}, sqlerr.BadArguments.New("EXECUTE")
 	default:
-		return s.dispatch(st, params, sink)
+		return s.control.dispatch(st, params, sink)
 	}
 }
 
 func (s *Session) deallocate(name string) error {
-	st := s.named[name]
-	if st == nil {
+	switch {
+	case name == "":
+		for name := range s.named {
+			s.SetNamed(name, nil)
+		}
+	case s.named[name] == nil:
 		return sqlerr.UnknownStatement.New(name, "DEALLOCATE PREPARE")
+	default:
+		s.SetNamed(name, nil)
 	}
-	delete(s.named, name)
-	s.Release(st)
 	return nil
 }

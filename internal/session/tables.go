@@ -55,6 +55,10 @@ func (o *opener) Open(wanted plan.Use) (t *catalog.Table, view *expr.View, err e
 		if t = o.temporary[name]; t == nil {
 			err = o.require(name, wanted.Needs)
 		}
+		// Nobody waits for a table whose creation is yet to commit.
+		if t == nil && err == nil && o.traits.TransactionalSchema {
+			err = o.checkExists(name)
+		}
 	}
 	u := use{Use: wanted, resource: isolation.TableResource(name.Database, name.Table), temporary: t != nil}
 	u.repeated = slices.ContainsFunc(o.statement.uses, func(other use) bool { return other.Name == name && other.Alias == u.Alias })
@@ -91,14 +95,9 @@ func (s *Session) admit(u use) error {
 	if u.temporary {
 		return nil
 	}
-	mode := isolation.UseToRead
-	if u.Parent {
-		mode = isolation.Refer
-	} else if u.Write {
-		if err := s.checkWritable(); err != nil {
-			return err
-		}
-		mode = isolation.UseToWrite
+	mode, err := s.control.tableMode(u)
+	if err != nil {
+		return err
 	}
 	if s.lockedTables != nil && !u.Indirect {
 		if u.repeated {
@@ -194,10 +193,17 @@ func (s *Session) lockTable(l ast.TableLock, timeout time.Duration) error {
 	if err == nil {
 		err = s.heldTables.Lock(isolation.TableResource(l.Name.Database, l.Name.Table), mode, timeout)
 	}
-	if err == nil && s.catalog().Table(l.Name) == nil {
-		err = sqlerr.UnknownTable.New(l.Name.Database, l.Name.Table)
+	if err == nil {
+		err = s.checkExists(l.Name)
 	}
 	return err
+}
+
+func (s *Session) checkExists(name catalog.Name) error {
+	if s.catalog().Table(name) == nil {
+		return sqlerr.UnknownTable.New(name.Database, name.Table)
+	}
+	return nil
 }
 
 // unlockDropped lets go of the tables under LOCK TABLES that no longer exist.

@@ -32,7 +32,7 @@ type savepoint struct {
 }
 
 // InTransaction reports whether a transaction of several statements is open.
-func (s *Session) InTransaction() bool { return s.explicit || s.txn != nil && !s.values.Autocommit }
+func (s *Session) InTransaction() bool { return s.control.inTransaction() }
 
 // InReadOnlyTransaction reports whether one is open and is READ ONLY.
 func (s *Session) InReadOnlyTransaction() bool { return s.InTransaction() && s.current.ReadOnly }

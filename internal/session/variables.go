@@ -64,9 +64,13 @@ func (in *Instance) setGlobal(v *dialect.Variable, to value.Value) {
 
 // setCurrent changes one characteristic of the next transaction.
 func (s *Session) setCurrent(v *dialect.Variable, to value.Value) {
-	next := dialect.Settings{Characteristics: s.current}
+	s.current = applied(s.current, v, to)
+}
+
+func applied(c dialect.Characteristics, v *dialect.Variable, to value.Value) dialect.Characteristics {
+	next := dialect.Settings{Characteristics: c}
 	v.Apply(&next, to)
-	s.current = next.Characteristics
+	return next.Characteristics
 }
 
 func (s *Session) setSession(v *dialect.Variable, to value.Value) error {

@@ -40,25 +40,28 @@ func (w Wait) Block() (timedOut bool) {
 // park waits for a lock or, if r is nil, only for the time to pass.
 func (s *Session) park(r *lock.Request, timeout time.Duration) error {
 	if r != nil {
-		s.showWait(true, r.Space)
-		defer s.showWait(false, 0)
+		s.showWait(r)
+		defer s.showWait(nil)
 	}
 	var timedOut error
-	if limit := s.values.StatementTimeout; limit > 0 && limit < timeout {
-		timeout, timedOut = limit, sqlerr.StatementTimeout // its own timer knows nothing of virtual time
+	if limit := s.values.StatementTimeout; limit > 0 && limit-s.slept < timeout {
+		timeout, timedOut = limit-s.slept, sqlerr.StatementTimeout // its own timer knows nothing of virtual time
 	} else if r != nil {
 		timedOut = sqlerr.LockTimeout
 	}
 	if s.interrupted() == nil && s.login.Wait(Wait{r, timeout, s.wake}) {
+		s.slept += timeout
 		return timedOut
 	}
 	return s.interrupted()
 }
 
-func (s *Session) showWait(waiting bool, space uint64) {
+func (s *Session) showWait(r *lock.Request) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.activity.Waiting, s.activity.WaitingFor = waiting, space
+	if s.awaited, s.activity.Waiting, s.activity.WaitingFor = r, r != nil, 0; r != nil {
+		s.activity.WaitingFor = r.Space
+	}
 }
 
 func (s *Session) interrupted() error {
@@ -99,7 +102,8 @@ func (s *Session) start(shown string) error {
 func (s *Session) finish() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.activity.Statement = ""; s.stop.Swap(nil) != nil {
+	s.activity.InTransaction, s.activity.Failed, s.activity.TransactionStart = s.explicit, s.block.failed, s.block.started
+	if s.activity.Statement, s.slept = "", 0; s.stop.Swap(nil) != nil {
 		select {
 		case <-s.wake:
 		default:
