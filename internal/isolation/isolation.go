@@ -95,7 +95,7 @@ type Txn interface {
 }
 
 // A Savepoint is a moment in a transaction.
-type Savepoint struct{ Changes, Rows int }
+type Savepoint struct{ Changes, Rows, Locks int }
 
 // An Index is what the rules know of one.
 type Index struct {

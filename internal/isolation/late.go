@@ -30,6 +30,8 @@ const (
 type RowLock struct {
 	Strength           Strength
 	NoWait, SkipLocked bool
+	// ToWrite is set if UPDATE or DELETE asks, rather than a locking clause.
+	ToWrite bool
 }
 
 // Found is the state in which LockRow found a row.

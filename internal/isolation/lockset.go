@@ -14,6 +14,7 @@ const (
 	SpaceTable    = math.MaxUint64 - iota // the key is the database, a zero byte and the table
 	SpaceDatabase                         // the key is the database
 	SpaceName                             // the key is a name of the user's choosing
+	SpaceSnapshot                         // the key names a session that is waiting for a safe one
 )
 
 // The modes of locks on objects. Prepared transactions store the numbers.

@@ -19,14 +19,19 @@ func (r *Request) describe() Lock {
 
 // Holders returns the granted locks on a resource.
 func (t *Table) Holders(resource Resource) (locks []Lock) {
+	t.EachGranted(resource, func(r *Request) { locks = append(locks, r.describe()) })
+	return locks
+}
+
+// EachGranted visits the granted locks on a resource, under the table's mutex.
+func (t *Table) EachGranted(resource Resource, visit func(*Request)) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for r := t.queues[resource]; r != nil; r = r.next {
 		if r.state == Granted {
-			locks = append(locks, r.describe())
+			visit(r)
 		}
 	}
-	return locks
 }
 
 // Blockers returns the locks that a request is waiting for, in queue order.

@@ -33,6 +33,9 @@ type Family struct {
 	// FirstBlockerOnly follows only the first lock that a request waits for. A cycle through
 	// another is then found when that one becomes the first.
 	FirstBlockerOnly bool
+	// Reorders serves waiters in order of arrival, but lets one go before another where that avoids
+	// a deadlock. If none does, the request that closed the cycle is the victim, and Weight is unused.
+	Reorders bool
 }
 
 // A Client is a thread of control. It waits for one request at a time and never for itself.
@@ -66,6 +69,9 @@ type group struct {
 
 // Init prepares an unused holder.
 func (h *Holder) Init(f *Family, c *Client, owner any) { h.family, h.client, h.Owner = f, c, owner }
+
+// Client returns the ID of the holder's client.
+func (h *Holder) Client() uint64 { return h.client.ID }
 
 // Groups returns the number of lock groups. It is for Family.Weight.
 func (h *Holder) Groups() int { return len(h.groups) }
@@ -154,6 +160,9 @@ func (t *Table) Acquire(h *Holder, resource Resource, mode Mode, o Options) (Out
 		return Held, nil
 	}
 	r := &Request{Resource: resource, Holder: h, Mode: mode}
+	if h.family.Reorders {
+		r.next = r.overtaken(first)
+	}
 	if r.firstBlocker(first) == nil {
 		if o&Implicit != 0 {
 			return Held, nil
@@ -166,8 +175,11 @@ func (t *Table) Acquire(h *Holder, resource Resource, mode Mode, o Options) (Out
 		return Blocked, nil
 	}
 	r.done, h.client.waiting = make(chan struct{}), r
-	t.enqueue(r, first)
-	t.breakDeadlocks(h.client)
+	if t.enqueue(r, first); h.family.Reorders {
+		t.untangle(h.client)
+	} else {
+		t.breakDeadlocks(h.client)
+	}
 	return Blocked, r
 }
 
@@ -197,13 +209,12 @@ func (h *Holder) missing(first *Request, mode Mode) Mode {
 	return mode
 }
 
-// blockers visits the requests that r waits for, or would if it joined the queue's end.
+// blockers visits the requests that r waits for, or would if it joined the queue before r.next.
 func (r *Request) blockers(first *Request, visit func(*Request) bool) {
 	ahead := true
 	for other := first; other != nil; other = other.next {
-		if other == r {
-			ahead = false
-		} else if other.Holder.client != r.Holder.client && r.Holder.family.Blocks(r, other, ahead) && !visit(other) {
+		ahead = ahead && other != r && other != r.next
+		if other.Holder.client != r.Holder.client && r.Holder.family.Blocks(r, other, ahead) && !visit(other) {
 			return
 		}
 	}
@@ -219,6 +230,11 @@ func (r *Request) firstBlocker(first *Request) (blocker *Request) {
 
 func (t *Table) enqueue(r, first *Request) {
 	h, contended := r.Holder, r.state == Waiting
+	if h.family.Reorders {
+		h.requests = append(h.requests, r)
+		t.linkBeforeNext(r, first)
+		return
+	}
 	for other := first; other != nil && !contended; other = other.next {
 		contended = other.state == Waiting
 	}

@@ -48,6 +48,13 @@ func (t *Table) ReleaseIf(h *Holder, drop func(*Request) bool) {
 	}
 }
 
+// Mark returns the number of requests that the holder has queued or been granted, for ReleaseTo.
+func (t *Table) Mark(h *Holder) int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return len(h.requests)
+}
+
 // ReleaseTo frees all but the first mark of the requests that the holder has queued or been granted.
 func (t *Table) ReleaseTo(h *Holder, mark int) {
 	t.mu.Lock()
@@ -117,7 +124,6 @@ func (t *Table) free(r *Request) {
 	}
 }
 
-// dequeue removes r and grants, in queue order, what no longer has to wait.
 func (t *Table) dequeue(r *Request) {
 	first := t.queues[r.Resource]
 	switch {
@@ -134,6 +140,11 @@ func (t *Table) dequeue(r *Request) {
 		first = r.next
 		t.queues[r.Resource] = first
 	}
+	t.admit(first)
+}
+
+// admit grants, in queue order, what no longer has to wait.
+func (t *Table) admit(first *Request) {
 	var suspects []*Client
 	for waiter := first; waiter != nil; waiter = waiter.next {
 		if waiter.state != Waiting {

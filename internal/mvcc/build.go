@@ -12,7 +12,7 @@ func (t *Txn) CreateIndex(entries []Entry, temporary bool) (*Index, error) {
 	db.mu.Lock()
 	db.lastID++
 	ix := newIndex(db, db.lastID, db.store != nil && !temporary, true)
-	ix.temporary, db.indexes[ix.id] = temporary, ix
+	ix.temporary, ix.builtAt, db.indexes[ix.id] = temporary, db.clock, ix
 	db.mu.Unlock()
 	if t.created = append(t.created, ix.id); !temporary {
 		ix.creator = t

@@ -17,7 +17,8 @@ type Index struct {
 	id        ID
 	durable   bool
 	temporary bool
-	creator   *Txn // nil if an earlier run made it
+	creator   *Txn   // nil if an earlier run made it
+	builtAt   uint64 // the latest commit when it was made
 
 	latch    sync.RWMutex
 	segments *btree.BTreeG[boundary] // they cover every key, and the first starts at ""
@@ -47,7 +48,9 @@ type version struct {
 	writer     *Txn // nil once every snapshot sees it
 	older      *version
 	chain      chainID
+	step       uint32 // its place among its writer's changes, from one
 	deleted    bool
+	major      bool
 	// superseded is set while its own writer has a newer version, which alone need be stored.
 	superseded bool
 }
@@ -65,6 +68,10 @@ func (ix *Index) ID() ID { return ix.id }
 // ExistsIn reports whether the index was complete at the view's moment. If not, it lacks versions
 // that the view would need.
 func (ix *Index) ExistsIn(v View) bool { return v.Sees(ix.creator) }
+
+// BuiltFor reports whether, beyond that, nothing that it was built from is newer than the view. The
+// two differ in its creator's own snapshot.
+func (ix *Index) BuiltFor(v View) bool { return ix.ExistsIn(v) && ix.builtAt <= v.upTo }
 
 // Latch freezes the index, so that the caller can look at records, lock them and write as one
 // step. It must not wait for a lock before Unlatch.

@@ -146,10 +146,14 @@ func (ix *Index) share(key string, below bool) (*segment, error) {
 
 func (ix *Index) entryIn(view View, s *segment, i int) (e Entry, visible bool) {
 	for v := ix.chains[s.slots[i].chain]; v != nil; v = v.older {
-		if view.Sees(v.writer) {
+		if view.shows(v) {
 			return Entry{v.key, v.value}, !v.deleted || view.ghosts
+		}
+		if view.missed != nil && v.writer != view.own {
+			next := v.older == nil || view.shows(v.older)
+			*view.missed = append(*view.missed, Miss{ix, v.key, v.writer, v.deleted, next})
 		}
 	}
 	p := s.entry(i)
-	return Entry{p.key, p.value}, p.exists
+	return Entry{p.key, p.value}, p.exists && !view.unsettled
 }

@@ -11,6 +11,49 @@ type View struct {
 	upTo   uint64 // the latest commit that it sees
 	dirty  bool
 	ghosts bool // deleted entries are visible
+
+	hiddenFrom uint32 // unless zero, the first of own's changes that it does not see
+	unsettled  bool   // settled entries are invisible
+	missed     *[]Miss
+}
+
+// Before returns the view without the changes that its transaction made after Mark returned mark.
+func (v View) Before(mark int) View {
+	v.hiddenFrom = uint32(mark + 1)
+	return v
+}
+
+// Others returns the view without any of its transaction's changes.
+func (v View) Others() View { return View{upTo: v.upTo} }
+
+// Unsettled returns the view without settled entries. In an index that is newer than a snapshot,
+// those are the ones that it was built with.
+func (v View) Unsettled() View {
+	v.unsettled = true
+	return v
+}
+
+// A Miss is another transaction's change that a read passed over.
+type Miss struct {
+	Index   *Index
+	Key     string
+	Writer  *Txn
+	Deleted bool
+	// Next is set if it replaced the version that the view has.
+	Next bool
+}
+
+// Noting returns a view whose reads append to missed what they pass over.
+func (v View) Noting(missed *[]Miss) View {
+	v.missed = missed
+	return v
+}
+
+func (v View) shows(change *version) bool {
+	if v.hiddenFrom != 0 && change.writer == v.own {
+		return change.step < v.hiddenFrom
+	}
+	return v.Sees(change.writer)
 }
 
 // Dirty sees every change, committed or not.

@@ -47,6 +47,11 @@ func (t *Txn) Put(ix *Index, key, value string) error {
 	return t.write(ix, &version{key: key, value: value})
 }
 
+// PutMajor is Put for a change that History is to tell from others.
+func (t *Txn) PutMajor(ix *Index, key, value string) error {
+	return t.write(ix, &version{key: key, value: value, major: true})
+}
+
 // Delete marks a record as deleted; value is what AnyRecord will show for it. It needs the
 // index's latch.
 func (t *Txn) Delete(ix *Index, key, value string) error {
@@ -62,7 +67,7 @@ func (t *Txn) write(ix *Index, v *version) error {
 	if t.size+v.size() > MaxTxnSize {
 		return sqlerr.TxnTooLarge
 	}
-	v.writer = t
+	v.writer, v.step = t, uint32(len(t.changes)+1)
 	if err := ix.push(v); err != nil {
 		return err
 	}

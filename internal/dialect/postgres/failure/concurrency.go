@@ -1,3 +1,17 @@
 package failure
 
-var concurrency = forms{}
+import "github.com/isola/isola/internal/sqlerr"
+
+var concurrency = forms{
+	sqlerr.Deadlock:         {state: "40P01", message: "deadlock detected"},
+	sqlerr.LockTimeout:      {state: "55P03", message: "canceling statement due to lock timeout"},
+	sqlerr.RowLocked:        {state: "55P03", message: `could not obtain lock on row in relation "%[1]v"`},
+	sqlerr.StaleSnapshot:    {state: "40001", message: "could not serialize access due to concurrent update"},
+	sqlerr.DeletedMeanwhile: {state: "40001", message: "could not serialize access due to concurrent delete"},
+	sqlerr.NotSerializable: {
+		state: "40001", message: "could not serialize access due to read/write dependencies among transactions",
+		detail: "Reason code: Canceled on %[1]v.", hint: "The transaction might succeed if retried.",
+	},
+	sqlerr.TxnTooLarge:   {state: "54000", message: "transaction is too large"},
+	sqlerr.CommitUnknown: {state: "40003", message: "the outcome of the commit is unknown: %[1]v"},
+}

@@ -1,0 +1,135 @@
+package ssi
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/mvcc"
+)
+
+// maxRanges bounds a transaction's marks on one index. Past it, neighbours are joined.
+const maxRanges = 4096
+
+// A mark is a range of an index that a transaction has read. It stands for the rows there too.
+type mark struct {
+	index *isolation.Index
+	mvcc.Range
+}
+
+type indexMarks struct {
+	index  *isolation.Index
+	ranges []mvcc.Range // in order, and apart
+}
+
+// StartScan marks the range of a scan. Scans may nest.
+func (t *Txn) StartScan(ix *isolation.Index, r mvcc.Range) {
+	t.tracker.mu.Lock()
+	defer t.tracker.mu.Unlock()
+	t.scanning = append(t.scanning, mark{ix, r})
+}
+
+// EndScan keeps as much of the latest scan's mark as it covered.
+func (t *Txn) EndScan(covered mvcc.Range) {
+	covered = mvcc.Range{Low: strings.Clone(covered.Low), High: strings.Clone(covered.High)}
+	t.tracker.mu.Lock()
+	defer t.tracker.mu.Unlock()
+	last := len(t.scanning) - 1
+	if !covered.Empty() {
+		t.mark(t.scanning[last].index, covered)
+	}
+	t.scanning = slices.Delete(t.scanning, last, last+1)
+}
+
+func (t *Txn) mark(ix *isolation.Index, r mvcc.Range) {
+	i := slices.IndexFunc(t.marks, func(m indexMarks) bool { return m.index.Data == ix.Data })
+	if i < 0 {
+		i, t.marks = len(t.marks), append(t.marks, indexMarks{index: ix})
+	}
+	t.marks[i].add(r)
+}
+
+func (m *indexMarks) add(r mvcc.Range) {
+	first := sort.Search(len(m.ranges), func(i int) bool { return m.ranges[i].High >= r.Low })
+	end := first
+	for ; end < len(m.ranges) && m.ranges[end].Low <= r.High; end++ {
+		r = mvcc.Range{Low: min(r.Low, m.ranges[end].Low), High: max(r.High, m.ranges[end].High)}
+	}
+	if m.ranges = slices.Replace(m.ranges, first, end, r); len(m.ranges) > maxRanges {
+		joined := m.ranges[:0]
+		for pair := range slices.Chunk(m.ranges, 2) {
+			joined = append(joined, mvcc.Range{Low: pair[0].Low, High: pair[len(pair)-1].High})
+		}
+		m.ranges = joined
+	}
+}
+
+func (m *indexMarks) has(key string) bool {
+	i := sort.Search(len(m.ranges), func(i int) bool { return m.ranges[i].High > key })
+	return i < len(m.ranges) && m.ranges[i].Low <= key
+}
+
+// A placer says where a write lies in an index that a reader has marked, if anywhere.
+type placer func(reader *Txn, marked *isolation.Index) (key string, ok bool)
+
+func (t *Txn) hasRead(place placer) bool {
+	for _, m := range t.marks {
+		if key, ok := place(t, m.index); ok && m.has(key) {
+			return true
+		}
+	}
+	for _, m := range t.scanning {
+		if key, ok := place(t, m.index); ok && key >= m.Low && key < m.High {
+			return true
+		}
+	}
+	return false
+}
+
+// Inserted follows the addition of an entry to an index.
+func (t *Txn) Inserted(ix *isolation.Index, key string) error {
+	return t.write(func(_ *Txn, marked *isolation.Index) (string, bool) { return key, marked.Data == ix.Data })
+}
+
+// Replaced follows the update or deletion of a row. Whoever found the row through a secondary index
+// read one version, and precedes only the writer of the next; later ones follow that writer anyway.
+func (t *Txn) Replaced(rows *isolation.Index, old mvcc.Record) error {
+	var keyed *mvcc.Index
+	var key string
+	return t.write(func(reader *Txn, marked *isolation.Index) (string, bool) {
+		if marked.Rows.Data != rows.Data || marked.Clustered() {
+			return old.Key, marked.Data == rows.Data
+		}
+		if keyed != marked.Data {
+			keyed, key = marked.Data, marked.KeyOf(isolation.Row{Key: old.Key, Value: old.Value})
+		}
+		return key, reader.view.Sees(old.Writer)
+	})
+}
+
+// write adds an edge from each concurrent transaction that has read the place.
+func (t *Txn) write(place placer) error {
+	k := t.tracker
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if t.doomed.Load() {
+		return pivotError("conflict in checking")
+	}
+	t.wrote = true
+	overlapping := sort.Search(len(k.committed), func(i int) bool { return k.committed[i].committed > t.began })
+	var summary []*Txn
+	if k.summary != nil && k.summary.committed > t.began {
+		summary = []*Txn{k.summary}
+	}
+	for _, readers := range [...][]*Txn{k.active, k.committed[overlapping:], summary} {
+		for _, reader := range readers {
+			if reader != t && !reader.harmless() && reader.hasRead(place) {
+				if err := t.follow(reader); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
