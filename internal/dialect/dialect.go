@@ -70,6 +70,8 @@ type Scanned struct {
 
 // A Host is the session, as its dialect sees it.
 type Host interface {
+	Services
+
 	State() *expr.State
 	Info() *Info
 	Catalog() *catalog.Catalog

@@ -38,7 +38,7 @@ type blockState struct {
 type mark struct {
 	name            string
 	changes         isolation.Savepoint // set by pin, if it came before txn
-	tables          int
+	tables, schema  int
 	constraints     expr.Constraints
 	characteristics dialect.Characteristics
 	values          dialect.Values
@@ -235,7 +235,7 @@ func (b *block) useMark(t *ast.Savepoint) error {
 
 func (b *block) setMark(name string) {
 	m := mark{
-		name: name, tables: b.used.Mark(), constraints: b.state.Constraints.Saved(),
+		name: name, tables: b.used.Mark(), schema: b.markSchema(), constraints: b.state.Constraints.Saved(),
 		characteristics: b.current, values: *b.values, lasting: b.lasting,
 	}
 	if b.txn != nil {
@@ -249,6 +249,7 @@ func (b *block) returnTo(m *mark) {
 	if b.txn != nil {
 		b.txn.RollbackTo(m.changes)
 	}
+	b.rollbackSchemaTo(m.schema)
 	b.used.ReleaseTo(m.tables)
 	b.state.Constraints, b.current, b.lasting = m.constraints.Saved(), m.characteristics, m.lasting
 	b.adopt(&m.values)

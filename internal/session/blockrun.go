@@ -201,14 +201,11 @@ func (b *block) hold(t *ast.HoldTables) error {
 		if b.temporary[name] != nil {
 			continue
 		}
-		if err = b.checkExists(name); err == nil {
-			err = b.require(name, needs)
-		}
-		if err == nil {
+		if err = b.require(name, needs); err == nil {
 			err = b.used.Lock(isolation.TableResource(name.Database, name.Table), t.Mode, timeout)
 		}
 		if err == nil {
-			err = b.checkExists(name) // it may have been dropped meanwhile
+			err = b.checkExists(name)
 		}
 		if t.NoWait && errors.Is(err, sqlerr.LockTimeout) {
 			return sqlerr.TableBusy.New(name.Table)

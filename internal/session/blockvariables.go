@@ -137,6 +137,7 @@ func (b *block) reset(t *ast.Reset, command string) error {
 		variables()
 		b.unlockNames()
 		b.dropTemporary()
+		b.forgetSequences()
 		return b.deallocate("")
 	})
 }

@@ -55,10 +55,6 @@ func (o *opener) Open(wanted plan.Use) (t *catalog.Table, view *expr.View, err e
 		if t = o.temporary[name]; t == nil {
 			err = o.require(name, wanted.Needs)
 		}
-		// Nobody waits for a table whose creation is yet to commit.
-		if t == nil && err == nil && o.traits.TransactionalSchema {
-			err = o.checkExists(name)
-		}
 	}
 	u := use{Use: wanted, resource: isolation.TableResource(name.Database, name.Table), temporary: t != nil}
 	u.repeated = slices.ContainsFunc(o.statement.uses, func(other use) bool { return other.Name == name && other.Alias == u.Alias })
@@ -69,6 +65,9 @@ func (o *opener) Open(wanted plan.Use) (t *catalog.Table, view *expr.View, err e
 		if t = o.catalog().Table(name); t == nil && !wanted.Indirect {
 			err = sqlerr.UnknownTable.New(name.Database, name.Table)
 		}
+	}
+	if err == nil && t != nil && t.Sequence != nil {
+		err = sqlerr.NotATable.New(name.Table)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -200,8 +199,11 @@ func (s *Session) lockTable(l ast.TableLock, timeout time.Duration) error {
 }
 
 func (s *Session) checkExists(name catalog.Name) error {
-	if s.catalog().Table(name) == nil {
+	switch t := s.catalog().Table(name); {
+	case t == nil:
 		return sqlerr.UnknownTable.New(name.Database, name.Table)
+	case t.Sequence != nil:
+		return sqlerr.NotATable.New(name.Table)
 	}
 	return nil
 }

@@ -77,7 +77,7 @@ func (s *Session) commit() (err error) {
 		}
 		txn := s.txn
 		s.txn = nil
-		err = txn.Commit()
+		err = s.commitSchema(txn)
 	}
 	s.forgetTransaction()
 	return err
@@ -92,6 +92,7 @@ func (s *Session) disengage() {
 	if txn := s.txn; txn != nil {
 		s.txn = nil
 		txn.Rollback()
+		s.rollbackSchema()
 	}
 }
 
