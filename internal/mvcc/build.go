@@ -1,6 +1,9 @@
 package mvcc
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // buildBatchSize bounds the memory that writing a new index takes in the store.
 const buildBatchSize = 8 << 20
@@ -56,6 +59,9 @@ func countFitting(entries []Entry, maxCount, maxSize int) (n int) {
 	}
 	return n
 }
+
+// Dropped returns the indexes that the transaction has dropped.
+func (t *Txn) Dropped() []ID { return slices.Concat(t.dropped, t.discarded) }
 
 // DropIndex deletes an index and its counter when the transaction commits.
 func (t *Txn) DropIndex(ix *Index) {

@@ -141,7 +141,7 @@ func (t *txn) Data() *mvcc.Txn { return t.data }
 
 func (t *txn) Commit() error {
 	if t.serial != nil {
-		if err := t.serial.Prepare(); err != nil {
+		if err := t.serial.Prepare(t.data.Dropped()); err != nil {
 			t.Rollback()
 			return err
 		}

@@ -29,7 +29,7 @@ func (t *txn) Insert(ix *isolation.Index, e isolation.Entry, onDuplicate isolati
 	if err = t.serial.Inserted(ix, e.Key); err != nil || e.Unique == "" {
 		return err
 	}
-	return t.trackLatest(ix, isolation.Equal(e.Unique, true).Range)
+	return t.trackLatest(ix, isolation.Equal(e.Unique, true).Range, nil)
 }
 
 func (t *txn) FindConflict(ix *isolation.Index, unique string) (mvcc.Entry, bool, error) {

@@ -70,17 +70,19 @@ func (m *indexMarks) has(key string) bool {
 	return i < len(m.ranges) && m.ranges[i].Low <= key
 }
 
-// A placer says where a write lies in an index that a reader has marked, if anywhere.
-type placer func(reader *Txn, marked *isolation.Index) (key string, ok bool)
+func (t *Txn) hasReadAny(tables []mvcc.ID) bool {
+	return slices.ContainsFunc(t.marks, func(m indexMarks) bool { return slices.Contains(tables, m.index.Rows.Data.ID()) })
+}
 
-func (t *Txn) hasRead(place placer) bool {
+// hasRead is given where a write lies, if anywhere, in each index that the transaction has marked.
+func (t *Txn) hasRead(place func(marked *isolation.Index) (key string, ok bool)) bool {
 	for _, m := range t.marks {
-		if key, ok := place(t, m.index); ok && m.has(key) {
+		if key, ok := place(m.index); ok && m.has(key) {
 			return true
 		}
 	}
 	for _, m := range t.scanning {
-		if key, ok := place(t, m.index); ok && key >= m.Low && key < m.High {
+		if key, ok := place(m.index); ok && key >= m.Low && key < m.High {
 			return true
 		}
 	}
@@ -89,7 +91,9 @@ func (t *Txn) hasRead(place placer) bool {
 
 // Inserted follows the addition of an entry to an index.
 func (t *Txn) Inserted(ix *isolation.Index, key string) error {
-	return t.write(func(_ *Txn, marked *isolation.Index) (string, bool) { return key, marked.Data == ix.Data })
+	return t.write(func(reader *Txn) bool {
+		return reader.hasRead(func(marked *isolation.Index) (string, bool) { return key, marked.Data == ix.Data })
+	})
 }
 
 // Replaced follows the update or deletion of a row. Whoever found the row through a secondary index
@@ -97,19 +101,21 @@ func (t *Txn) Inserted(ix *isolation.Index, key string) error {
 func (t *Txn) Replaced(rows *isolation.Index, old mvcc.Record) error {
 	var keyed *mvcc.Index
 	var key string
-	return t.write(func(reader *Txn, marked *isolation.Index) (string, bool) {
-		if marked.Rows.Data != rows.Data || marked.Clustered() {
-			return old.Key, marked.Data == rows.Data
-		}
-		if keyed != marked.Data {
-			keyed, key = marked.Data, marked.KeyOf(isolation.Row{Key: old.Key, Value: old.Value})
-		}
-		return key, reader.view.Sees(old.Writer)
+	return t.write(func(reader *Txn) bool {
+		return reader.hasRead(func(marked *isolation.Index) (string, bool) {
+			if marked.Rows.Data != rows.Data || marked.Clustered() {
+				return old.Key, marked.Data == rows.Data
+			}
+			if keyed != marked.Data {
+				keyed, key = marked.Data, marked.KeyOf(isolation.Row{Key: old.Key, Value: old.Value})
+			}
+			return key, reader.view.Sees(old.Writer)
+		})
 	})
 }
 
-// write adds an edge from each concurrent transaction that has read the place.
-func (t *Txn) write(place placer) error {
+// write adds an edge from each concurrent transaction that has read what is written.
+func (t *Txn) write(hasRead func(reader *Txn) bool) error {
 	k := t.tracker
 	k.mu.Lock()
 	defer k.mu.Unlock()
@@ -124,7 +130,7 @@ func (t *Txn) write(place placer) error {
 	}
 	for _, readers := range [...][]*Txn{k.active, k.committed[overlapping:], summary} {
 		for _, reader := range readers {
-			if reader != t && !reader.harmless() && reader.hasRead(place) {
+			if reader != t && !reader.harmless() && hasRead(reader) {
 				if err := t.follow(reader); err != nil {
 					return err
 				}

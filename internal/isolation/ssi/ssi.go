@@ -184,7 +184,13 @@ func (t *Txn) precede(out *Txn) {
 }
 
 // Prepare decides whether the transaction may commit. It dooms each pivot whose Out it would be.
-func (t *Txn) Prepare() error {
+// The indexes that it drops count as overwritten.
+func (t *Txn) Prepare(dropped []mvcc.ID) error {
+	if len(dropped) > 0 {
+		if err := t.write(func(reader *Txn) bool { return reader.hasReadAny(dropped) }); err != nil {
+			return err
+		}
+	}
 	k := t.tracker
 	k.mu.Lock()
 	defer k.mu.Unlock()
