@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -16,7 +17,6 @@ import (
 
 	"github.com/isola/isola/internal/engine"
 	"github.com/isola/isola/internal/session"
-	"github.com/isola/isola/internal/wire/mariadb"
 )
 
 const passwordVariable = "ISOLA_PASSWORD"
@@ -30,12 +30,13 @@ func serveCommand() *cobra.Command {
 	var f serveFlags
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Serve a database to MariaDB clients",
-		Long: `Serve a database to MariaDB clients, until SIGTERM or Ctrl-C.
+		Short: "Serve a database to MariaDB or PostgreSQL clients",
+		Long: `Serve a database to MariaDB or PostgreSQL clients, until SIGTERM or Ctrl-C.
 
-The password of root comes from ` + passwordVariable + `. Without it, a new data directory gets a
-generated one, shown once; --memory on a loopback address needs none.`,
+The password of root, or of postgres, comes from ` + passwordVariable + `. Without it, a new data
+directory gets a generated one, shown once; --memory on a loopback address needs none.`,
 		Example: `  isola serve
+  isola serve --engine postgres
   isola serve --memory --listen 127.0.0.1:3307 --transaction-isolation=READ-COMMITTED`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -44,7 +45,7 @@ generated one, shown once; --memory on a loopback address needs none.`,
 				return err
 			}
 			tuneRuntime(cmd.Context())
-			if err := serve(cmd.Context(), f.listen, options, cmd.OutOrStdout()); err != nil {
+			if err := serve(cmd.Context(), cmp.Or(f.listen, protocols[options.Engine.Name].address), options, cmd.OutOrStdout()); err != nil {
 				return failed{err}
 			}
 			return nil
@@ -55,10 +56,10 @@ generated one, shown once; --memory on a loopback address needs none.`,
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		return pflag.NormalizedName(strings.ReplaceAll(strings.ToLower(name), "_", "-"))
 	})
-	flags.StringVar(&f.engine, "engine", engine.MariaDB.Name, "whose SQL and concurrency rules to follow")
+	flags.StringVar(&f.engine, "engine", engine.MariaDB.Name, "whose SQL and concurrency rules to follow: mariadb or postgres")
 	flags.StringVar(&f.data, "data", "./isola-data", "the data `directory`, created if missing")
 	flags.BoolVar(&f.memory, "memory", false, "keep the data in memory only")
-	flags.StringVar(&f.listen, "listen", "127.0.0.1:3306", "the `address` to listen on")
+	flags.StringVar(&f.listen, "listen", "", "the `address` to listen on (default 127.0.0.1:3306, or 127.0.0.1:5432 for postgres)")
 	flags.StringVar(&f.defaultsFile, "defaults-file", "", "an option `file` such as my.cnf; flags win over it")
 	addVariableFlags(flags)
 	cmd.MarkFlagsMutuallyExclusive("data", "memory")
@@ -112,20 +113,17 @@ func serve(ctx context.Context, address string, options session.Options, out io.
 		instance.StopSessions()
 		disconnect()
 	})()
-	return mariadb.Serve(serving, listener, instance)
+	return protocols[options.Engine.Name].serve(serving, listener, instance)
 }
 
 func announce(out io.Writer, bound *net.TCPAddr, o session.Options, needsPassword bool) {
-	where, host, ask := "in "+o.Dir, bound.IP.String(), ""
+	where, host := "in "+o.Dir, bound.IP.String()
 	if o.Dir == "" {
 		where = "in memory"
 	}
 	if bound.IP.IsUnspecified() {
 		host = "127.0.0.1"
 	}
-	if needsPassword {
-		ask = " -p"
-	}
-	_, _ = fmt.Fprintf(out, "Isola is serving the %s engine on %s, with its data %s. Connect with:\n  mariadb -h %s -P %d -u %s%s %s\n",
-		o.Engine.Name, bound, where, host, bound.Port, o.Engine.Superuser, ask, o.Engine.Database)
+	_, _ = fmt.Fprintf(out, "Isola is serving the %s engine on %s, with its data %s. Connect with:\n  %s %s\n",
+		o.Engine.Name, bound, where, protocols[o.Engine.Name].client(host, bound.Port, o.Engine.Superuser, needsPassword), o.Engine.Database)
 }

@@ -22,7 +22,7 @@ var variableFlags = []struct {
 	name, usage string
 	isSwitch    bool
 }{
-	{"transaction-isolation", "the default `level`: " + strings.Join(isolation.LevelNames, ", ") + " (default REPEATABLE-READ)", false},
+	{"transaction-isolation", "the default `level`: " + strings.Join(isolation.LevelNames, ", ") + " (default REPEATABLE-READ; for postgres, READ-COMMITTED)", false},
 	{"transaction-read-only", "make transactions READ ONLY by default", true},
 	{"innodb-snapshot-isolation", "refuse to lock a row that changed after the snapshot; OFF is MariaDB before 11.6.2 (default ON)", true},
 	{"innodb-locks-unsafe-for-binlog", "lock as READ COMMITTED does at REPEATABLE READ", true},
@@ -89,6 +89,9 @@ func applyOption(d dialect.Dialect, values *dialect.Values, o optionfile.Option)
 		name = "time_zone"
 	}
 	v, err := d.Variable(name)
+	if err == nil && v.OfTransaction {
+		v, err = d.Variable("default_" + name)
+	}
 	if err != nil || v.SessionOnly {
 		return sqlerr.NotSupported
 	}

@@ -17,7 +17,7 @@ import (
 type venueFlags struct{ engine, level, on string }
 
 func (f *venueFlags) addEngine(flags *pflag.FlagSet) {
-	flags.StringVar(&f.engine, "engine", "", "whose SQL and concurrency rules to follow (default "+engine.MariaDB.Name+")")
+	flags.StringVar(&f.engine, "engine", "", "whose SQL and concurrency rules to follow: mariadb or postgres (default "+engine.MariaDB.Name+")")
 }
 
 func (f *venueFlags) addLevel(flags *pflag.FlagSet) {

@@ -4,9 +4,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
+	"math"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/isola/isola/internal/dialect"
@@ -24,6 +23,7 @@ import (
 // \wait and SLEEP, and only then is anything purged.
 type Local struct {
 	instance  *session.Instance
+	manner    manner
 	database  string
 	level     *isolation.Level // nil for the default
 	actors    []*actor         // in order of first appearance
@@ -37,13 +37,20 @@ type Local struct {
 type actor struct {
 	name    string
 	session *session.Session // nil while it is disconnected
-	killed  bool             // its session has ended, and it has yet to be told
+	// ended is why its session has ended, if it has yet to be told.
+	ended *Failure
 
-	outcome  Outcome
-	wait     *session.Wait // nil unless its statement is suspended
+	outcome Outcome
+	wait    *session.Wait // nil unless its statement is suspended
+	// deadline is when its wait times out, or else when it has been idle in a transaction too long.
 	deadline time.Duration
 	resume   chan bool // receives whether the wait timed out
 }
+
+// never is the deadline of what has no time limit.
+const never = time.Duration(math.MaxInt64)
+
+func (l *Local) after(timeout time.Duration) time.Duration { return l.now + min(timeout, never-l.now) }
 
 // A LocalVenue is Isola, in memory unless its options name a data directory.
 type LocalVenue struct{ Options session.Options }
@@ -58,20 +65,20 @@ func (v LocalVenue) Open(_ context.Context, level *isolation.Level) (Stage, erro
 
 // OpenLocal opens a stage. In memory it has a fresh database; in a data directory, the engine's first.
 func (v LocalVenue) OpenLocal(level *isolation.Level) (*Local, error) {
-	o := v.Options
+	o, manner := v.Options, manners[v.Engine()]
 	if o.ManualPurge = true; level != nil {
-		variable, err := o.Engine.Dialect.Variable("transaction_isolation")
+		variable, err := o.Engine.Dialect.Variable(manner.levelVariable)
 		if err != nil {
 			return nil, err
 		}
 		o.Globals = dialect.Defaults(o.Engine.Dialect)
-		o.Globals.Set(variable, value.String(level.String()))
+		o.Globals.Set(variable, value.String(variable.Choices[*level]))
 	}
 	instance, err := session.Open(o)
 	if err != nil {
 		return nil, err
 	}
-	l := &Local{instance: instance, database: o.Engine.Database, level: level, yield: make(chan struct{})}
+	l := &Local{instance: instance, manner: manner, database: o.Engine.Database, level: level, yield: make(chan struct{})}
 	if o.Dir == "" {
 		l.database = ScratchName
 	}
@@ -95,7 +102,7 @@ func (l *Local) Close() error {
 func (l *Local) actor(name string) *actor {
 	i := slices.IndexFunc(l.actors, func(a *actor) bool { return a.name == name })
 	if i < 0 {
-		i, l.actors = len(l.actors), append(l.actors, &actor{name: name, resume: make(chan bool)})
+		i, l.actors = len(l.actors), append(l.actors, &actor{name: name, deadline: never, resume: make(chan bool)})
 	}
 	return l.actors[i]
 }
@@ -111,14 +118,16 @@ func (l *Local) Play(ctx context.Context, step Step) (Turn, error) {
 	own := Outcome{Session: a.name, Statement: step.Statement}
 	switch command {
 	case Wait:
-		l.passTime(a)
+		if err := l.passTime(a); err != nil {
+			return Turn{}, err
+		}
 	case Disconnect, Connect:
 		if l.disconnect(a); command == Connect {
 			own.Err = l.connect(a, args)
 		}
 	default:
-		if a.killed {
-			own.Err, a.killed = ConnectionLost(), false
+		if a.ended != nil {
+			own.Err, a.ended = a.ended, nil
 		} else if own.Err = l.connect(a, nil); own.Err == nil {
 			l.start(a, own)
 		}
@@ -131,11 +140,7 @@ func (l *Local) Play(ctx context.Context, step Step) (Turn, error) {
 }
 
 func (l *Local) failure(err error) *Failure {
-	if errors.Is(err, sqlerr.SessionKilled) {
-		return ConnectionLost()
-	}
-	report := l.instance.Engine.Dialect.Describe(err)
-	return &Failure{fmt.Sprintf("%d (%s)", report.Code, report.State), report.Message}
+	return l.manner.failure(err, l.instance.Engine.Dialect.Describe(err))
 }
 
 // connect logs in with a user and a password, or else as the owner of the data.
@@ -145,7 +150,7 @@ func (l *Local) connect(a *actor, credentials []string) *Failure {
 	}
 	engine := l.instance.Engine
 	login := session.Login{Hosts: []string{"localhost"}, Database: l.database, Owner: len(credentials) == 0, Wait: func(w session.Wait) bool {
-		a.wait, a.deadline = &w, l.now+w.Timeout
+		a.wait, a.deadline = &w, l.after(w.Timeout)
 		l.yield <- struct{}{}
 		return <-a.resume
 	}}
@@ -165,22 +170,36 @@ func (l *Local) disconnect(a *actor) {
 		a.session.Kill()
 		l.settle()
 	}
-	a.killed = false
+	a.ended = nil
 }
 
 func (l *Local) start(a *actor, o Outcome) {
 	a.outcome = o
-	s := a.session
 	go func() {
-		result, _, err := s.Query(o.Statement, false, collector{&a.outcome})
-		if err != nil {
+		if err := l.run(a); err != nil {
 			a.outcome.Err, a.outcome.Columns, a.outcome.Rows = l.failure(err), nil, nil
 		}
-		a.outcome.Affected = result.Affected
+		a.deadline = never
+		if limit := a.session.Settings().IdleInTransactionTimeout; limit > 0 && a.session.InTransaction() {
+			a.deadline = l.after(limit)
+		}
 		l.finished = append(l.finished, a.outcome)
 		l.yield <- struct{}{}
 	}()
 	l.await(a)
+}
+
+func (l *Local) run(a *actor) error {
+	o := &a.outcome
+	for text, more := o.Statement, true; more; more = text != "" {
+		o.Columns, o.Rows = nil, nil
+		result, rest, err := a.session.Query(text, l.manner.several, &collector{actor: a, manner: l.manner})
+		if err != nil {
+			return err
+		}
+		text, o.Affected, o.RolledBack = rest, result.Affected, RolledBack(o.Statement, result.Tag)
+	}
+	return nil
 }
 
 // await lets a session run until it hands control back, interrupting it if the step is cancelled.
@@ -208,15 +227,22 @@ func (l *Local) settle() {
 		case next != nil:
 			l.wake(next, false)
 		case ended >= 0:
-			a := l.actors[ended]
-			a.session.Close()
-			a.session, a.killed = nil, a.outcome.Err == nil || *a.outcome.Err != *ConnectionLost()
+			l.end(l.actors[ended], sqlerr.SessionKilled)
 		case sleeping >= 0:
 			l.tick()
 		default:
 			return
 		}
 	}
+}
+
+// end closes a session that is running no statement.
+func (l *Local) end(a *actor, cause error) {
+	a.session.Close()
+	if a.session, a.deadline, a.ended = nil, never, l.failure(cause); a.outcome.Err != nil && *a.outcome.Err == *a.ended {
+		a.ended = nil
+	}
+	a.outcome = Outcome{}
 }
 
 // runnable returns an interrupted session, or else the one whose wait ended first, or nil.
@@ -236,48 +262,63 @@ func (l *Local) runnable() (next *actor) {
 	return next
 }
 
-// tick moves the clock to the next deadline, and ends that wait.
-func (l *Local) tick() {
+// tick moves the clock to the next deadline, and ends that wait or that idle session. It reports
+// whether there was any.
+func (l *Local) tick() bool {
 	var next *actor
 	for _, a := range l.actors {
-		if a.wait != nil && (next == nil || a.deadline < next.deadline) {
+		timed := a.deadline != never || a.wait != nil && a.wait.Request == nil
+		if timed && (next == nil || a.deadline < next.deadline) {
 			next = a
 		}
 	}
+	if next == nil {
+		return false
+	}
 	if next.deadline-l.now >= time.Second {
 		if l.instance.Purge(); l.runnable() != nil {
-			return
+			return true
 		}
 	}
-	l.now = next.deadline
-	l.wake(next, true)
-}
-
-func (l *Local) passTime(until *actor) {
-	for until.wait != nil {
-		l.tick()
-		l.settle()
+	if l.now = next.deadline; next.wait == nil {
+		l.end(next, sqlerr.IdleInTransaction)
+	} else {
+		l.wake(next, true)
 	}
+	return true
 }
 
-// A collector is the session.Sink that fills in an outcome.
-type collector struct{ into *Outcome }
-
-func (c collector) Columns(columns []expr.Column) error {
-	for _, column := range columns {
-		c.into.Columns = append(c.into.Columns, column.Name)
+func (l *Local) passTime(until *actor) error {
+	for ; until.wait != nil; l.settle() {
+		if !l.tick() {
+			return &StepError{until.name + " would wait for ever, since no timeout is set"}
+		}
 	}
 	return nil
 }
 
-func (c collector) Row(row []value.Value) error {
+// A collector is the session.Sink that fills in an actor's outcome.
+type collector struct {
+	*actor
+	manner  manner
+	columns []expr.Column
+}
+
+func (c *collector) Columns(columns []expr.Column) error {
+	c.columns = columns
+	for _, column := range columns {
+		c.outcome.Columns = append(c.outcome.Columns, column.Name)
+	}
+	return nil
+}
+
+func (c *collector) Row(row []value.Value) error {
 	cells := make([]string, len(row))
 	for i, v := range row {
-		if cells[i] = v.String(); v.Kind() == value.KindFloat { // as a real server's come through database/sql
-			f, _ := strconv.ParseFloat(cells[i], 64)
-			cells[i] = strconv.FormatFloat(f, 'g', -1, 64)
+		if cells[i] = "NULL"; !v.IsNull() {
+			cells[i] = c.manner.text(v, c.columns[i].Type, c.session.Settings())
 		}
 	}
-	c.into.Rows = append(c.into.Rows, cells)
+	c.outcome.Rows = append(c.outcome.Rows, cells)
 	return nil
 }

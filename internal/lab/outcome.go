@@ -33,6 +33,11 @@ func ConnectionLost() *Failure { return &Failure{"without a code", "the connecti
 // ReturnsRows reports whether a statement is of a kind whose outcome is rows.
 func ReturnsRows(statement string) bool { return returnsRows.MatchString(statement) }
 
+// RolledBack reports whether a statement asked to commit, and was answered with a rollback's tag.
+func RolledBack(statement, tag string) bool {
+	return tag == "ROLLBACK" && commits.MatchString(statement)
+}
+
 const (
 	waits   = "waits"
 	resumes = " resumes: "
@@ -43,6 +48,7 @@ var (
 	errorMessage   = regexp.MustCompile(`^((?:\S+ resumes: )?error [^:]*):.*`)
 	returnsRows    = regexp.MustCompile(`(?is)^(/\*.*?\*/|[(\s])*(SELECT|SHOW|WITH|VALUES|TABLE|PRAGMA|XA\s+RECOVER|EXPLAIN|DESC|DESCRIBE)\b|\bRETURNING\b`)
 	changesRows    = regexp.MustCompile(`(?is)^(/\*.*?\*/|\s)*(INSERT|UPDATE|DELETE|REPLACE)\b`)
+	commits        = regexp.MustCompile(`(?i)^\s*(COMMIT|END)\b`)
 	ordersRows     = regexp.MustCompile(`(?i)\bORDER\s+BY\b`)
 )
 

@@ -8,6 +8,8 @@ import (
 	"net"
 	"sync"
 	"time"
+
+	"github.com/isola/isola/internal/sqlerr"
 )
 
 // Serve runs handle in a goroutine for each connection until the context ends. It then closes the
@@ -37,4 +39,12 @@ func Serve(ctx context.Context, listener net.Listener, log *slog.Logger, handle 
 			time.Sleep(100 * time.Millisecond)
 		}
 	}
+}
+
+// IsForClient reports whether a client is told of an error that ends its connection. It is not if
+// the connection itself is the reason.
+func IsForClient(err error) bool {
+	_, isReport := errors.AsType[*sqlerr.Report](err)
+	_, _, isCondition := sqlerr.Split(err)
+	return isReport || isCondition
 }

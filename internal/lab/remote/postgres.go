@@ -82,8 +82,7 @@ func execute(ctx context.Context, c *pgconn.PgConn, o *lab.Outcome) error {
 		o.Rows = append(o.Rows, row)
 	}
 	o.Affected = uint64(last.CommandTag.RowsAffected())
-	verb := strings.ToUpper(strings.Fields(o.Statement)[0])
-	o.RolledBack = (verb == "COMMIT" || verb == "END") && last.CommandTag.String() == "ROLLBACK"
+	o.RolledBack = lab.RolledBack(o.Statement, last.CommandTag.String())
 	return nil
 }
 
@@ -130,10 +129,11 @@ func (s *postgresScratch) blocked(ctx context.Context, sessions []conn) (bool, e
 	blockers := map[string][]string{}
 	for _, c := range sessions {
 		pid := fmt.Sprint(c.(*postgresConn).PID())
-		rows, err := s.ask(ctx, fmt.Sprintf("SELECT unnest(pg_blocking_pids(%s) || pg_safe_snapshot_blocking_pids(%[1]s))", pid))
-		if blockers[pid] = slices.Concat(rows...); err != nil || len(rows) == 0 {
+		rows, err := s.ask(ctx, fmt.Sprintf("SELECT pg_blocking_pids(%s) || pg_safe_snapshot_blocking_pids(%[1]s)", pid))
+		if err != nil || rows[0][0] == "{}" {
 			return false, err
 		}
+		blockers[pid] = strings.Split(strings.Trim(rows[0][0], "{}"), ",")
 	}
 	for removed := true; removed; {
 		removed = false

@@ -8,7 +8,6 @@ import (
 
 	"github.com/isola/isola/internal/dialect/mariadb/failure"
 	"github.com/isola/isola/internal/session"
-	"github.com/isola/isola/internal/sqlerr"
 	"github.com/isola/isola/internal/wire"
 )
 
@@ -43,9 +42,7 @@ func (c *connection) serve() {
 			err = c.command()
 		}
 	}
-	// A client is told why its connection ends, unless the connection itself is the reason.
-	_, isReport := errors.AsType[*sqlerr.Report](err)
-	if _, _, isCondition := sqlerr.Split(err); isReport || isCondition {
+	if wire.IsForClient(err) {
 		c.writeError(err)
 		_ = c.flush()
 	}

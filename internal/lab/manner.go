@@ -1,0 +1,49 @@
+package lab
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/isola/isola/internal/dialect"
+	"github.com/isola/isola/internal/dialect/postgres/datum"
+	"github.com/isola/isola/internal/sqlerr"
+	"github.com/isola/isola/internal/value"
+)
+
+// A manner is how an engine's protocol and its usual driver present things, so that outcomes
+// here read as those of a real server.
+type manner struct {
+	// several is set if a step may hold several statements, of which the last gives the outcome.
+	several bool
+	// levelVariable holds the level that transactions start with.
+	levelVariable string
+	failure       func(error, *sqlerr.Report) *Failure
+	text          func(value.Value, value.Type, *dialect.Settings) string
+}
+
+var manners = map[string]manner{
+	"mariadb": {
+		levelVariable: "transaction_isolation",
+		failure: func(err error, r *sqlerr.Report) *Failure {
+			if errors.Is(err, sqlerr.SessionKilled) {
+				return ConnectionLost()
+			}
+			return &Failure{fmt.Sprintf("%d (%s)", r.Code, r.State), r.Message}
+		},
+		text: func(v value.Value, _ value.Type, _ *dialect.Settings) string {
+			if v.Kind() != value.KindFloat {
+				return v.String()
+			}
+			f, _ := strconv.ParseFloat(v.String(), 64)
+			return strconv.FormatFloat(f, 'g', -1, 64)
+		},
+	},
+	"postgres": {
+		several: true, levelVariable: "default_transaction_isolation",
+		failure: func(_ error, r *sqlerr.Report) *Failure { return &Failure{r.State, r.Message} },
+		text: func(v value.Value, t value.Type, s *dialect.Settings) string {
+			return string(datum.AppendText(nil, v, t, s.Statement.Zone))
+		},
+	},
+}
