@@ -72,7 +72,7 @@ func (v LocalVenue) OpenLocal(level *isolation.Level) (*Local, error) {
 			return nil, err
 		}
 		o.Globals = dialect.Defaults(o.Engine.Dialect)
-		o.Globals.Set(variable, value.String(variable.Choices[*level]))
+		o.Globals.Set(variable, value.String(manner.level(*level)))
 	}
 	instance, err := session.Open(o)
 	if err != nil {

@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/isola/isola/internal/dialect"
 	"github.com/isola/isola/internal/dialect/postgres/datum"
+	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/sqlerr"
 	"github.com/isola/isola/internal/value"
 )
@@ -16,15 +18,16 @@ import (
 type manner struct {
 	// several is set if a step may hold several statements, of which the last gives the outcome.
 	several bool
-	// levelVariable holds the level that transactions start with.
+	// levelVariable holds the level that transactions start with, as level spells it.
 	levelVariable string
+	level         func(isolation.Level) string
 	failure       func(error, *sqlerr.Report) *Failure
 	text          func(value.Value, value.Type, *dialect.Settings) string
 }
 
 var manners = map[string]manner{
 	"mariadb": {
-		levelVariable: "transaction_isolation",
+		levelVariable: "transaction_isolation", level: isolation.Level.String,
 		failure: func(err error, r *sqlerr.Report) *Failure {
 			if errors.Is(err, sqlerr.SessionKilled) {
 				return ConnectionLost()
@@ -41,6 +44,7 @@ var manners = map[string]manner{
 	},
 	"postgres": {
 		several: true, levelVariable: "default_transaction_isolation",
+		level:   func(l isolation.Level) string { return strings.ToLower(l.SQL()) },
 		failure: func(_ error, r *sqlerr.Report) *Failure { return &Failure{r.State, r.Message} },
 		text: func(v value.Value, t value.Type, s *dialect.Settings) string {
 			return string(datum.AppendText(nil, v, t, s.Statement.Zone))

@@ -168,6 +168,9 @@ func (c *connection) bind(d *decoder) error {
 	if err != nil {
 		return err
 	}
+	if c.session.Failed() && !st.Recovers() {
+		return sqlerr.TransactionFailed
+	}
 	p := &c.spare
 	if len(name) == 0 {
 		p.close()
