@@ -6,6 +6,7 @@ import (
 	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/lock"
+	"github.com/isola/isola/internal/value"
 )
 
 // A Begin starts a transaction. Its pointers are nil unless the statement says.
@@ -132,8 +133,9 @@ type Kill struct {
 // A Prepare names a statement given as text.
 type Prepare struct {
 	isStatement
-	Name string
-	Text Expr
+	Name  string
+	Text  Expr
+	Types []value.Type // of its first parameters
 }
 
 // An Execute runs a named statement.

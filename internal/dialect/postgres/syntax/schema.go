@@ -1,0 +1,211 @@
+package syntax
+
+import (
+	"strconv"
+	"strings"
+
+	pg "github.com/sqlc-dev/oliphant/ast"
+
+	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/sql/ast"
+	"github.com/isola/isola/internal/value"
+)
+
+const cascade = pg.DropBehavior_DROP_CASCADE
+
+func (t *translator) definition(n *pg.Node) (ast.Statement, string) {
+	switch s := n.Node.(type) {
+	case *pg.Node_CreateStmt:
+		return t.createTable(s.CreateStmt), "CREATE TABLE"
+	case *pg.Node_AlterTableStmt:
+		return t.alterTable(s.AlterTableStmt), "ALTER TABLE"
+	case *pg.Node_RenameStmt:
+		return t.rename(s.RenameStmt), "ALTER TABLE"
+	case *pg.Node_IndexStmt:
+		return t.createIndex(s.IndexStmt), "CREATE INDEX"
+	case *pg.Node_DropStmt:
+		return t.drop(s.DropStmt), "DROP " + objectName(s.DropStmt.RemoveType)
+	case *pg.Node_TruncateStmt:
+		names := t.tableNames(s.TruncateStmt.Relations)
+		return &ast.Truncate{Name: names[0], Others: names[1:], Cascade: s.TruncateStmt.Behavior == cascade, Restart: s.TruncateStmt.RestartSeqs}, "TRUNCATE TABLE"
+	case *pg.Node_CreateSeqStmt:
+		c := s.CreateSeqStmt
+		without("a temporary sequence", isTemporary(c.Sequence))
+		return &ast.CreateSequence{Name: t.tableName(c.Sequence), IfNotExists: c.IfNotExists, Options: sequenceOptions(c.Options)}, "CREATE SEQUENCE"
+	case *pg.Node_CreatedbStmt:
+		return createDatabase(s.CreatedbStmt), "CREATE DATABASE"
+	case *pg.Node_DropdbStmt:
+		return &ast.DropDatabase{Name: s.DropdbStmt.Dbname, IfExists: s.DropdbStmt.MissingOk, Force: len(s.DropdbStmt.Options) > 0}, "DROP DATABASE"
+	case *pg.Node_CreateTableAsStmt:
+		unsupported("CREATE " + objectName(s.CreateTableAsStmt.Objtype) + " AS")
+	case *pg.Node_MergeStmt:
+		unsupported("MERGE")
+	}
+	t.unsupportedStatement()
+	return nil, ""
+}
+
+func isTemporary(r *pg.RangeVar) bool { return r.Relpersistence == "t" }
+
+func createDatabase(s *pg.CreatedbStmt) ast.Statement {
+	for _, option := range options(s.Options) {
+		switch argument := spelling(option.Arg); option.Defname {
+		case "encoding":
+			checkEncoding(argument)
+		case "template":
+			without("a database as a template", argument != "template0" && argument != "template1")
+		case "locale", "lc_collate", "lc_ctype":
+			without("the locale "+argument, argument != "C" && argument != "POSIX" && !strings.HasPrefix(argument, "C."))
+		default:
+			unsupported("the database option " + spaced(option.Defname))
+		}
+	}
+	return &ast.CreateDatabase{Database: catalog.Database{Name: s.Dbname, Collation: namedType("text", nil).Collation}}
+}
+
+// createTable accepts storage parameters and UNLOGGED, which change no result.
+func (t *translator) createTable(s *pg.CreateStmt) ast.Statement {
+	without("partitioning", s.Partbound != nil || s.Partspec != nil)
+	without("INHERITS", len(s.InhRelations) > 0)
+	without("a typed table", s.OfTypename != nil)
+	without("ON COMMIT", s.Oncommit == pg.OnCommitAction_ONCOMMIT_DROP || s.Oncommit == pg.OnCommitAction_ONCOMMIT_DELETE_ROWS)
+	without("TABLESPACE", s.Tablespacename != "")
+	without("a table access method", s.AccessMethod != "" && s.AccessMethod != "heap")
+	d := &tableDefinition{translator: t, table: s.Relation.Relname}
+	for _, n := range s.TableElts {
+		without("CREATE TABLE with LIKE", n.GetTableLikeClause() != nil)
+		if column := n.GetColumnDef(); column != nil {
+			d.addColumn(column, false)
+		} else {
+			d.addConstraint(n.GetConstraint(), nil)
+		}
+	}
+	return &ast.CreateTable{Name: t.tableName(s.Relation), Temporary: isTemporary(s.Relation), IfNotExists: s.IfNotExists, Changes: d.changes()}
+}
+
+func (t *translator) alterTable(s *pg.AlterTableStmt) ast.Statement {
+	without("ALTER "+objectName(s.Objtype), s.Objtype != pg.ObjectType_OBJECT_TABLE)
+	d := &tableDefinition{translator: t, table: s.Relation.Relname}
+	for _, n := range s.Cmds {
+		d.alter(n.GetAlterTableCmd())
+	}
+	return &ast.AlterTable{Name: t.tableName(s.Relation), IfExists: s.MissingOk, Changes: d.changes()}
+}
+
+func (d *tableDefinition) alter(c *pg.AlterTableCmd) {
+	without("CASCADE in ALTER TABLE", c.Behavior == cascade)
+	switch c.Subtype {
+	case pg.AlterTableType_AT_AddColumn:
+		d.addColumn(c.Def.GetColumnDef(), c.MissingOk)
+	case pg.AlterTableType_AT_AddConstraint:
+		without("NOT VALID", c.Def.GetConstraint().SkipValidation)
+		d.addConstraint(c.Def.GetConstraint(), nil)
+	case pg.AlterTableType_AT_DropColumn:
+		d.drops = append(d.drops, &ast.Remove{Object: ast.ObjectColumn, Name: c.Name, IfExists: c.MissingOk})
+	case pg.AlterTableType_AT_DropConstraint:
+		d.drops = append(d.drops, &ast.Remove{Object: ast.ObjectConstraint, Name: c.Name, IfExists: c.MissingOk})
+	case pg.AlterTableType_AT_ColumnDefault:
+		d.columns = append(d.columns, &ast.SetDefault{Column: c.Name, Default: d.defaultText(c.Def)})
+	case pg.AlterTableType_AT_SetNotNull, pg.AlterTableType_AT_DropNotNull:
+		d.columns = append(d.columns, &ast.SetNotNull{Column: c.Name, NotNull: c.Subtype == pg.AlterTableType_AT_SetNotNull})
+	case pg.AlterTableType_AT_AlterColumnType:
+		column := c.Def.GetColumnDef()
+		without("ALTER COLUMN TYPE with USING", column.RawDefault != nil)
+		checkCollation(column.CollClause.GetCollname())
+		d.columns = append(d.columns, &ast.SetType{Column: c.Name, Type: typeOf(column.TypeName)})
+	default:
+		unsupported("ALTER TABLE " + spaced(strings.TrimPrefix(c.Subtype.String(), "AT_")))
+	}
+}
+
+func (t *translator) rename(s *pg.RenameStmt) ast.Statement {
+	var change ast.Change
+	switch {
+	case s.RenameType == pg.ObjectType_OBJECT_TABLE:
+		change = &ast.SetOptions{Name: &catalog.Name{Table: s.Newname}}
+	case s.RenameType == pg.ObjectType_OBJECT_COLUMN && s.RelationType == pg.ObjectType_OBJECT_TABLE:
+		change = &ast.Rename{Object: ast.ObjectColumn, From: s.Subname, To: s.Newname}
+	default:
+		unsupported("RENAME " + strings.TrimPrefix(objectName(s.RenameType), "TAB"))
+	}
+	return &ast.AlterTable{Name: t.tableName(s.Relation), IfExists: s.MissingOk, Changes: []ast.Change{change}}
+}
+
+func (t *translator) createIndex(s *pg.IndexStmt) ast.Statement {
+	without("CREATE INDEX CONCURRENTLY", s.Concurrent)
+	without("the index method "+s.AccessMethod, s.AccessMethod != "btree")
+	without("a partial index", s.WhereClause != nil)
+	without("NULLS NOT DISTINCT", s.NullsNotDistinct)
+	without("TABLESPACE", s.TableSpace != "")
+	return &ast.AlterTable{Name: t.tableName(s.Relation), IndexOnly: true, Changes: []ast.Change{&ast.AddIndex{
+		Name: s.Idxname, Unique: s.Unique, IfNotExists: s.IfNotExists, Parts: each(s.IndexParams, keyPart),
+		Include: each(s.IndexIncludingParams, func(n *pg.Node) string { return keyPart(n).Column }),
+	}}}
+}
+
+// keyPart ignores the place of NULL, on which only the choice of a plan could depend.
+func keyPart(n *pg.Node) ast.KeyPart {
+	e := n.GetIndexElem()
+	without("an index on an expression", e.Expr != nil)
+	without("an operator class", len(e.Opclass) > 0)
+	checkCollation(e.Collation)
+	return ast.KeyPart{Column: e.Name, Descending: e.Ordering == pg.SortByDir_SORTBY_DESC}
+}
+
+func (t *translator) drop(s *pg.DropStmt) ast.Statement {
+	statement := "DROP " + objectName(s.RemoveType)
+	without(statement+" CONCURRENTLY", s.Concurrent)
+	switch s.RemoveType {
+	case pg.ObjectType_OBJECT_TABLE:
+		return &ast.DropTables{Names: each(s.Objects, t.dottedName), IfExists: s.MissingOk, Cascade: s.Behavior == cascade}
+	case pg.ObjectType_OBJECT_INDEX:
+		return &ast.DropIndexes{Names: each(s.Objects, t.dottedName), IfExists: s.MissingOk}
+	case pg.ObjectType_OBJECT_SEQUENCE:
+		return &ast.DropSequences{Names: each(s.Objects, t.dottedName), IfExists: s.MissingOk}
+	}
+	unsupported(statement)
+	return nil
+}
+
+func sequenceOptions(nodes []*pg.Node) (o ast.SequenceOptions) {
+	for _, option := range options(nodes) {
+		switch option.Defname {
+		case "as":
+			o.Size = integerSize(typeOf(option.Arg.GetTypeName()), "sequence type")
+		case "start":
+			o.Start = integerOption(option)
+		case "increment":
+			o.Increment = integerOption(option)
+		case "minvalue":
+			o.Least = integerOption(option)
+		case "maxvalue":
+			o.Greatest = integerOption(option)
+		case "cycle":
+			o.Cycle = enabled(option)
+		case "cache":
+			without("a sequence with a CACHE other than 1", *integerOption(option) != 1)
+		default:
+			unsupported("the sequence option " + spaced(option.Defname))
+		}
+	}
+	return o
+}
+
+func integerSize(t value.Type, what string) int {
+	if t.Kind != value.KindInt || t.Name != "" {
+		fail("22023", "%s must be smallint, integer, or bigint", what)
+	}
+	return t.Size
+}
+
+// integerOption is nil for an option such as NO MAXVALUE.
+func integerOption(option *pg.DefElem) *int64 {
+	if option.Arg == nil {
+		return nil
+	}
+	n, err := strconv.ParseInt(spelling(option.Arg), 10, 64)
+	if err != nil {
+		fail("22P02", `invalid input syntax for type bigint: "%s"`, spelling(option.Arg))
+	}
+	return &n
+}
