@@ -8,9 +8,11 @@ package exec
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/sql/expr"
+	"github.com/isola/isola/internal/sqlerr"
 	"github.com/isola/isola/internal/value"
 )
 
@@ -23,6 +25,21 @@ type Source func(next Step) Step
 
 // One yields a single row.
 func One(next Step) Step { return next }
+
+// Nothing is the step that ends a chain.
+func Nothing() error { return nil }
+
+// Do yields the current row after a step.
+func Do(step Step) Source {
+	return func(next Step) Step {
+		return func() error {
+			if err := step(); err != nil {
+				return err
+			}
+			return next()
+		}
+	}
+}
 
 // Nest runs inner for each row of outer.
 func Nest(outer, inner Source) Source {
@@ -127,6 +144,46 @@ func Replay(state *expr.State, rows func() ([][]value.Value, error), slots []val
 				}
 			}
 			return err
+		}
+	}
+}
+
+// Values yields each list of expressions in row.
+func Values(lists [][]expr.Expr, row []value.Value) Source {
+	return func(next Step) Step {
+		return func() (err error) {
+			for i := 0; err == nil && i < len(lists); i++ {
+				if err = expr.EvalAll(lists[i], row); err == nil {
+					err = next()
+				}
+			}
+			return err
+		}
+	}
+}
+
+// Series yields in slot the integers that a start, a stop and a step give.
+func Series(state *expr.State, bounds []expr.Expr, slot *value.Value) Source {
+	return func(next Step) Step {
+		got := make([]value.Value, len(bounds))
+		return func() error {
+			if err := expr.EvalAll(bounds, got); err != nil || slices.ContainsFunc(got, value.Value.IsNull) {
+				return err
+			}
+			n, stop, step := got[0].Int(), got[1].Int(), got[2].Int()
+			if step == 0 {
+				return sqlerr.ZeroStep
+			}
+			for ; n == stop || n < stop == (step > 0); n += step {
+				if err := state.Interrupted(); err != nil {
+					return err
+				}
+				*slot = value.Int(n)
+				if err := next(); err != nil || n+step > n != (step > 0) {
+					return err
+				}
+			}
+			return nil
 		}
 	}
 }

@@ -19,6 +19,10 @@ type Inserter struct {
 	Ignore, Replace bool
 	// Upsert is ON DUPLICATE KEY UPDATE, with a row of its own.
 	Upsert *Updater
+	// Conflict is ON CONFLICT.
+	Conflict *Conflict
+	// Written, unless nil, follows each row that is inserted, or that Conflict updates, with it in Values.
+	Written Step
 	// Rows is how many rows the statement has, or zero if that is not known.
 	Rows    int
 	Changes *Changes
@@ -67,7 +71,13 @@ func (in *Inserter) write() error {
 			return err
 		}
 	}
+	if in.Conflict != nil {
+		return in.arbitrate()
+	}
 	inserted, err := in.place()
+	if inserted && in.Written != nil {
+		return in.Written()
+	}
 	if auto < 0 || !inserted {
 		return err
 	}
@@ -85,7 +95,10 @@ func (in *Inserter) place() (inserted bool, err error) {
 		onDuplicate = isolation.Update
 	}
 	for {
-		before := in.State.Txn.Savepoint()
+		var before isolation.Savepoint
+		if onDuplicate != isolation.Share {
+			before = in.State.Txn.Savepoint()
+		}
 		err := in.Writer.Insert(in.Values, onDuplicate)
 		if err == nil {
 			in.Changes.count(1)

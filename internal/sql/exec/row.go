@@ -31,6 +31,8 @@ type RowBuilder struct {
 	Checks []Check
 	// Lenient lets a NULL for a NOT NULL column become the type's zero, unless warnings are errors.
 	Lenient bool
+	// Describe, unless nil, words the row for the error of a constraint that it breaks.
+	Describe func() string
 }
 
 // Set stores a value in a column.
@@ -60,7 +62,7 @@ func (b *RowBuilder) Assign(assignments []Assignment) error {
 func (b *RowBuilder) Validate(pending int) error {
 	for i, c := range b.Table.Columns {
 		if c.NotNull && b.Values[i].IsNull() && i != pending {
-			if err := sqlerr.NullViolation.New(c.Name); !b.Lenient || b.State.Warn(err) != nil {
+			if err := b.broken(sqlerr.NullViolation, c.Name); !b.Lenient || b.State.Warn(err) != nil {
 				return err
 			}
 			b.Values[i] = c.Type.Zero()
@@ -70,10 +72,17 @@ func (b *RowBuilder) Validate(pending int) error {
 		if v, err := check.Condition(); err != nil {
 			return err
 		} else if !v.IsNull() && !v.IsTrue() {
-			return sqlerr.CheckViolation.New(check.Name, b.Table.Name.Database, b.Table.Name.Table)
+			return b.broken(sqlerr.CheckViolation, check.Name, b.Table.Name.Database, b.Table.Name.Table)
 		}
 	}
 	return nil
+}
+
+func (b *RowBuilder) broken(c sqlerr.Condition, args ...any) error {
+	if b.Describe != nil {
+		args = append(args, b.Table.Name.Table, b.Describe())
+	}
+	return c.New(args...)
 }
 
 // Changes is what a statement that writes reports.

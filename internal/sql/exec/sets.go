@@ -125,7 +125,7 @@ func Any(src Source, condition expr.Eval) expr.Expr {
 			result = v
 		}
 		return v, err
-	})), 1)(func() error { return nil })
+	})), 1)(Nothing)
 	return expr.Expr{Type: value.TypeBool, Eval: func() (value.Value, error) {
 		result = value.Bool(false)
 		err := run()

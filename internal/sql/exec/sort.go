@@ -2,6 +2,7 @@ package exec
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/isola/isola/internal/value"
@@ -12,6 +13,7 @@ type SortKey struct {
 	Column     int
 	Collation  value.Collation
 	Descending bool
+	NullsHigh  bool
 }
 
 // keptSortSlots is the largest buffer that a plan keeps between executions.
@@ -33,7 +35,11 @@ type sortedRow struct {
 func (s *sorter) add(row []value.Value) {
 	r := sortedRow{offset: len(s.values)}
 	if len(s.keys) > 0 {
-		if r.lead = value.Lead(row[s.keys[0].Column], s.keys[0].Collation); s.keys[0].Descending {
+		k := &s.keys[0]
+		if r.lead = value.Lead(row[k.Column], k.Collation); k.NullsHigh && row[k.Column].IsNull() {
+			r.lead = math.MaxUint64
+		}
+		if k.Descending {
 			r.lead = ^r.lead
 		}
 	}
@@ -47,8 +53,9 @@ func (s *sorter) compare(a, b sortedRow) int {
 		return cmp.Compare(a.lead, b.lead)
 	}
 	for _, k := range s.keys {
-		if order := value.Compare(s.values[a.offset+k.Column], s.values[b.offset+k.Column], k.Collation); order != 0 {
-			if k.Descending {
+		x, y := &s.values[a.offset+k.Column], &s.values[b.offset+k.Column]
+		if order := value.Compare(*x, *y, k.Collation); order != 0 {
+			if k.Descending != (k.NullsHigh && (x.IsNull() || y.IsNull())) {
 				return -order
 			}
 			return order

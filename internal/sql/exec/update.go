@@ -14,13 +14,13 @@ type Updater struct {
 	Set    []Assignment
 	// OnUpdate is applied if Set changed anything.
 	OnUpdate []Assignment
-
-	old []value.Value
+	// Old is the row as it was. Where rows are locked late, it is what the assignments read.
+	Old []value.Value
 }
 
 func (u *Updater) update(rowKey string, onDuplicate isolation.Intent) (changed bool, err error) {
-	u.old = append(u.old[:0], u.Values...)
-	if err := u.Assign(u.Set); err != nil || slices.Equal(u.old, u.Values) {
+	u.Old = append(u.Old[:0], u.Values...)
+	if err := u.Assign(u.Set); err != nil || slices.Equal(u.Old, u.Values) {
 		return false, err
 	}
 	if err := u.Assign(u.OnUpdate); err != nil {
@@ -29,10 +29,10 @@ func (u *Updater) update(rowKey string, onDuplicate isolation.Intent) (changed b
 	if err := u.Validate(-1); err != nil {
 		return false, err
 	}
-	if err := u.Writer.Update(rowKey, u.old, u.Values, onDuplicate); err != nil {
+	if err := u.Writer.Update(rowKey, u.Old, u.Values, onDuplicate); err != nil {
 		return false, err
 	}
-	if auto := u.Table.AutoColumn(); auto >= 0 && u.Values[auto] != u.old[auto] {
+	if auto := u.Table.AutoColumn(); auto >= 0 && u.Values[auto] != u.Old[auto] {
 		err = raiseCounter(u.Table, u.Values[auto])
 	}
 	return true, err

@@ -123,6 +123,8 @@ type Language interface {
 	Comparand(e Expr, to value.Type) Expr
 	// Condition turns an expression into 1, 0 or NULL.
 	Condition(e Expr) Expr
+	// Assigned converts an expression for a column, as far as that depends on the expression's type.
+	Assigned(e Expr, to *catalog.Column) Expr
 	// Storer returns how values get into a column.
 	Storer(t *catalog.Table, c *catalog.Column) Store
 

@@ -205,7 +205,7 @@ func (b *block) scanTable(s *source, p path, conditions []term) exec.Source {
 		access.Index, access.Method = p.index, max(p.method, WholeIndex)
 	}
 	scan.Request.Lookup = p.method == KeyUnique && !access.Joined && s.request.Intent < isolation.Update
-	if p.instead != nil && !access.Joined && !access.Covering && b.outer == nil {
+	if p.instead != nil && !access.Joined && !access.Covering && b.outer == nil && !b.LateLocks {
 		scan.Otherwise = b.newScan(s, *p.instead, conditions)
 	}
 	s.index = p.index
@@ -228,7 +228,7 @@ func (b *block) newScan(s *source, p path, conditions []term) *exec.TableScan {
 	}
 	scan.Request.Reverse = p.reverse
 	switch narrow := s.narrowest(); {
-	case s.request.Intent >= isolation.Update:
+	case b.LateLocks || s.request.Intent >= isolation.Update:
 	case !p.index.Clustered():
 		scan.Request.Covering = s.covers(p.index, s.columns)
 		indexed, _ := partition(conditions, func(t term) bool { return !t.Volatile && s.covers(p.index, t.refs) })
@@ -249,6 +249,9 @@ func orderOf(keys []term, by []ast.Order, limited bool) *order {
 	o := &order{limited: limited}
 	for i, key := range keys {
 		if key.column == nil {
+			return nil
+		}
+		if by[i].NullsHigh && !key.column.NotNull { // an index has them lowest
 			return nil
 		}
 		o.columns, o.descending = append(o.columns, key.column), append(o.descending, by[i].Descending)

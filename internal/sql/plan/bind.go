@@ -47,7 +47,9 @@ func (b *block) track(bind func() (term, error)) (term, error) {
 		b.rowValues++
 	}
 	if t.Volatile {
-		for owner := b; owner != nil; owner = owner.outer {
+		b.volatile++
+		// In the standard, a subquery that takes nothing from outside runs once whatever it calls.
+		for owner := b.outer; owner != nil && !b.Standard; owner = owner.outer {
 			owner.volatile++
 		}
 	}
@@ -57,7 +59,12 @@ func (b *block) track(bind func() (term, error)) (term, error) {
 }
 
 func (b *block) bind(e ast.Expr) (term, error) {
-	return b.track(func() (term, error) { return b.bindNode(e) })
+	loose := len(b.loose)
+	t, err := b.track(func() (term, error) { return b.bindNode(e) })
+	if len(b.loose) > loose && containsExpr(b.groupedBy, e) {
+		b.loose = b.loose[:loose]
+	}
+	return t, err
 }
 
 func (b *block) bindAll(exprs []ast.Expr) (terms []term, err error) {
@@ -98,7 +105,7 @@ func (b *block) bindNode(e ast.Expr) (term, error) {
 	case *ast.Literal:
 		return b.literal(e), nil
 	case *ast.Param:
-		return term{Expr: expr.Slot(&b.plan.params[e.Index], b.plan.types[e.Index])}, nil
+		return term{Expr: b.param(e.Index)}, nil
 	case *ast.Column:
 		return b.resolve(e)
 	case *ast.Call:
@@ -179,6 +186,9 @@ func (b *block) bindPredicate(e ast.Expr) (term, error) {
 
 func (b *block) literal(l *ast.Literal) term {
 	e := expr.Constant(l.Value, b.Language.TypeOf(l.Value))
+	if l.Type != nil {
+		e.Type = *l.Type
+	}
 	if e.Bits = l.Bits; l.Binary {
 		e.Type.Collation = value.Binary
 	}
@@ -196,7 +206,13 @@ func (b *block) convert(t term, to value.Type) expr.Expr {
 
 // text returns a term as a string, in its own collation if it has one.
 func (b *block) text(t term) expr.Expr {
-	return b.Language.Convert(t.Expr, b.Language.TypeOf(value.String("")))
+	return b.Language.Convert(t.Expr, b.textType())
+}
+
+func (p *planner) textType() value.Type {
+	t := p.Language.TypeOf(value.String(""))
+	t.Name = ""
+	return t
 }
 
 // rezone converts a datetime from UTC to the session's zone, or back.
@@ -223,10 +239,7 @@ func (b *block) bindCase(e *ast.Case) (term, error) {
 		return term{}, err
 	}
 	results := exprsOf(then)
-	common := b.Language.Common(results...)
-	for i := range results {
-		results[i] = b.Language.Convert(results[i], common)
-	}
+	common := b.unify(results)
 	choose := func(test func(term) expr.Expr) expr.Expr {
 		conditions := make([]expr.Expr, len(when))
 		for i, t := range when {
@@ -270,7 +283,9 @@ func (b *block) aggregate(call *ast.Aggregate) (term, error) {
 	if len(b.refs) == refs && b.outerRefs > outerRefs {
 		return term{}, sqlerr.NotSupported.New("an aggregate of an outer query's columns in a subquery")
 	}
-	if grouping == nil {
+	if grouping == nil && b.Standard {
+		return term{}, sqlerr.AggregateInClause.New(b.clause)
+	} else if grouping == nil {
 		return term{}, sqlerr.MisplacedAggregate
 	}
 	a := &exec.Aggregation{Distinct: call.Distinct, Result: new(value.Value)}
@@ -284,7 +299,7 @@ func (b *block) aggregate(call *ast.Aggregate) (term, error) {
 		} else if key, err = b.bind(o.Expr); err != nil {
 			return term{}, err
 		}
-		a.Order = append(a.Order, exec.SortKey{Column: len(a.Args) + len(a.OrderBy), Collation: key.Type.Collation, Descending: o.Descending})
+		a.Order = append(a.Order, sortKey(len(a.Args)+len(a.OrderBy), key, o))
 		a.OrderBy = append(a.OrderBy, key.Expr)
 	}
 	// What an aggregate reads is not read after grouping. Capping the slice keeps the arguments' lists.
@@ -296,6 +311,10 @@ func (b *block) aggregate(call *ast.Aggregate) (term, error) {
 		result.Rank = args[0].Rank
 	}
 	return term{Expr: result}, nil
+}
+
+func sortKey(column int, t term, o ast.Order) exec.SortKey {
+	return exec.SortKey{Column: column, Collation: t.Type.Collation, Descending: o.Descending, NullsHigh: o.NullsHigh}
 }
 
 // position reports whether an expression in ORDER BY or GROUP BY is a number in a list.

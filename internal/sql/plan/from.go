@@ -9,8 +9,8 @@ import (
 	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/sql/ast"
 	"github.com/isola/isola/internal/sql/exec"
-	"github.com/isola/isola/internal/sql/expr"
 	"github.com/isola/isola/internal/sqlerr"
+	"github.com/isola/isola/internal/value"
 )
 
 // maxSources is the most tables that one block can join.
@@ -22,6 +22,8 @@ type join struct {
 	scope
 	units      []*unit
 	conditions []term
+	// matched is true while the optional side of an outer join has a row.
+	matched [1]value.Value
 }
 
 // A unit is a source, or the optional side of an outer join.
@@ -53,8 +55,12 @@ func (b *block) bindFrom(from ast.TableExpr, locking ast.Locking) (*join, error)
 	case nil:
 		return &join{}, nil
 	case *ast.Table:
+		if common := b.commonTable(from.Name); common != nil {
+			return b.bindCommon(common, cmp.Or(from.Alias, common.name))
+		}
+		rowLock := b.rowLock(cmp.Or(from.Alias, from.Name.Table))
 		request := isolation.Scan{Intent: b.intent, SkipLocked: locking.SkipLocked, Timeout: locking.Wait}
-		if locking.Update {
+		if locking.Update || rowLock.Strength != 0 {
 			request.Intent = isolation.Lock
 		} else if locking.Share {
 			request.Intent = isolation.Share
@@ -63,7 +69,12 @@ func (b *block) bindFrom(from ast.TableExpr, locking ast.Locking) (*join, error)
 		if err != nil {
 			return nil, err
 		}
+		if rowLock.Strength != 0 && s.table != nil {
+			b.marks = append(b.marks, s.mark(rowLock))
+		}
 		return b.addSource(s)
+	case *ast.Series:
+		return b.bindSeries(from)
 	case *ast.Derived:
 		return b.bindDerived(from)
 	case *ast.Join:
@@ -74,11 +85,13 @@ func (b *block) bindFrom(from ast.TableExpr, locking ast.Locking) (*join, error)
 
 func (p *planner) open(t *ast.Table, request isolation.Scan, needs catalog.Privileges) (*source, error) {
 	alias, write := cmp.Or(t.Alias, t.Name.Table), request.Intent >= isolation.Lock
-	table, view, err := p.Tables.Open(Use{Name: t.Name, Alias: alias, Needs: needs, Write: write})
+	table, view, err := p.Tables.Open(Use{Name: t.Name, Alias: alias, Needs: needs, Write: write, Locks: p.LateLocks && request.Intent == isolation.Lock})
 	if err != nil {
 		return nil, err
 	}
-	if view != nil {
+	if view != nil && request.Intent >= isolation.Update && p.Standard {
+		return nil, sqlerr.NotSupported.New("changing a system view")
+	} else if view != nil {
 		return p.viewSource(view, alias), nil
 	}
 	for _, hint := range t.Hints {
@@ -88,24 +101,12 @@ func (p *planner) open(t *ast.Table, request isolation.Scan, needs catalog.Privi
 			}
 		}
 	}
-	s := tableSource(table, alias)
+	if p.LateLocks {
+		request = isolation.Scan{}
+	}
+	s := p.tableSource(table, alias)
 	s.hints, s.request, p.opened = t.Hints, request, append(p.opened, s)
 	return s, nil
-}
-
-func (b *block) bindDerived(d *ast.Derived) (*join, error) {
-	r, err := b.query(d.Query, nil)
-	if err != nil {
-		return nil, err
-	}
-	for i, c := range r.columns {
-		if slices.ContainsFunc(r.columns[:i], func(other expr.Column) bool { return catalog.SameName(other.Name, c.Name) }) {
-			return nil, sqlerr.DuplicateColumn.New(c.Name)
-		}
-	}
-	s := newSource(d.Alias, r.columns, r.row)
-	s.rows = exec.Replay(b.State, expr.Once(b.State, exec.Collect(r.source, r.row)), r.row)
-	return b.addSource(s)
 }
 
 func (b *block) bindJoin(e *ast.Join, locking ast.Locking) (*join, error) {
@@ -138,6 +139,9 @@ func (b *block) bindJoin(e *ast.Join, locking ast.Locking) (*join, error) {
 	right.conditions = append(right.conditions, on...)
 	if e.Kind != ast.InnerJoin {
 		for _, s := range right.sources {
+			if i := slices.IndexFunc(b.marks, func(m exec.Mark) bool { return m.Row == &s.row }); i >= 0 {
+				return nil, sqlerr.LockOnOptionalSide.New(lockClauses[b.marks[i].Strength])
+			}
 			for _, c := range s.columns {
 				c.NotNull = false
 			}
@@ -149,11 +153,11 @@ func (b *block) bindJoin(e *ast.Join, locking ast.Locking) (*join, error) {
 			u.needs |= left.sourceSet()
 		}
 	}
-	return &join{b.scope, slices.Concat(left.units, right.units), slices.Concat(left.conditions, right.conditions)}, nil
+	return &join{scope: b.scope, units: slices.Concat(left.units, right.units), conditions: slices.Concat(left.conditions, right.conditions)}, nil
 }
 
 func (s *source) clashesWith(other *source) bool {
-	return s.alias == other.alias && (s.table == nil || other.table == nil || s.table.Name.Database == other.table.Name.Database)
+	return s.alias == other.alias && s.alias != "" && (s.table == nil || other.table == nil || s.table.Name.Database == other.table.Name.Database)
 }
 
 // merge binds USING or NATURAL. Each pair of columns shows as the kept side's, ahead of the rest.
@@ -167,7 +171,7 @@ func (b *block) merge(e *ast.Join, kept, other scope) (on []term, err error) {
 	}
 	var merged, hidden []*column
 	for _, c := range kept.visible {
-		if !e.Natural && !slices.ContainsFunc(e.Using, func(name string) bool { return catalog.SameName(name, c.Name) }) {
+		if !e.Natural && !slices.ContainsFunc(e.Using, c.isNamed) {
 			continue
 		}
 		partner, err := other.find(&ast.Column{Name: c.Name}, "FROM")

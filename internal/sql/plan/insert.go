@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/isola/isola/internal/catalog"
@@ -11,46 +12,66 @@ import (
 	"github.com/isola/isola/internal/sqlerr"
 )
 
-func (p *planner) insert(s *ast.Insert) error {
-	needs := catalog.Insert
-	if s.Replace {
-		needs |= catalog.Delete
-	} else if s.OnDuplicate != nil {
-		needs |= catalog.Update
-	}
-	t, err := p.openTarget(&ast.Table{Name: s.Table}, isolation.Update, needs, s.Ignore)
+func (p *planner) insert(s *ast.Insert, changes *exec.Changes) (*relation, error) {
+	t, in, err := p.inserter(s, changes)
 	if err != nil {
-		return err
-	}
-	in := &exec.Inserter{Ignore: s.Ignore, Replace: s.Replace, Rows: len(s.Rows), Changes: &p.plan.Changes}
-	if in.RowBuilder, err = t.rowBuilder(); err != nil {
-		return err
-	}
-	in.Lenient = len(s.Rows) != 1 || s.Ignore
-	if in.Writer, err = p.writer(t.source.table, needs != catalog.Insert); err != nil {
-		return err
-	}
-	columns, err := t.insertColumns(s, in)
-	if err != nil {
-		return err
+		return nil, err
 	}
 	var insertAll exec.Step
 	if s.Query != nil {
-		insertAll, err = t.insertSelected(s, in, columns)
+		insertAll, err = t.insertSelected(s, in)
 	} else {
-		insertAll, err = t.insertValues(s, in, columns)
+		insertAll, err = t.insertValues(s, in)
 	}
-	p.plan.run = func() error {
-		in.Start()
-		return insertAll()
+	if err != nil {
+		return nil, err
 	}
-	return err
+	existing, err := t.onConflict(s.OnConflict, in)
+	if err != nil {
+		return nil, err
+	}
+	r, err := t.returning(s.Returning, t.source, existing, t.source)
+	if err != nil {
+		return nil, err
+	}
+	result := r.source
+	r.source = func(next exec.Step) exec.Step {
+		if p.LateLocks {
+			in.Written = result(next)
+		}
+		return func() error {
+			in.Start()
+			return insertAll()
+		}
+	}
+	return r, nil
 }
 
-// insertColumns returns the columns that the statement fills, and gives the rest their defaults.
-func (t *target) insertColumns(s *ast.Insert, in *exec.Inserter) (given []*column, err error) {
-	for _, name := range s.Columns {
-		c, err := t.mustFind(name, "INSERT INTO")
+func (p *planner) inserter(s *ast.Insert, changes *exec.Changes) (*target, *exec.Inserter, error) {
+	needs := catalog.Insert
+	if s.Replace {
+		needs |= catalog.Delete
+	} else if s.OnDuplicate != nil || s.OnConflict != nil && s.OnConflict.Set != nil {
+		needs |= catalog.Update
+	}
+	t, err := p.openTarget(&ast.Table{Name: s.Table, Alias: s.Alias}, isolation.Update, needs, s.Ignore)
+	if err != nil {
+		return nil, nil, err
+	}
+	in := &exec.Inserter{Ignore: s.Ignore, Replace: s.Replace, Rows: len(s.Rows), Changes: changes}
+	if in.RowBuilder, err = t.rowBuilder(); err != nil {
+		return nil, nil, err
+	}
+	in.Lenient = !p.Standard && (len(s.Rows) != 1 || s.Ignore)
+	in.Writer, err = p.writer(t.source.table, needs != catalog.Insert)
+	return t, in, err
+}
+
+// insertColumns returns the columns that a statement with rows of some width fills, and gives the
+// rest their defaults.
+func (t *target) insertColumns(names []*ast.Column, width int, in *exec.Inserter) (given []*column, err error) {
+	for _, name := range names {
+		c, err := t.column(name, "INSERT INTO")
 		if err != nil {
 			return nil, err
 		}
@@ -59,8 +80,16 @@ func (t *target) insertColumns(s *ast.Insert, in *exec.Inserter) (given []*colum
 		}
 		given = append(given, c)
 	}
-	if len(given) == 0 && (s.Query != nil || len(s.Rows[0]) > 0) {
-		return t.source.columns, nil
+	if len(given) == 0 && width > 0 {
+		if given = t.source.columns; t.Standard {
+			given = given[:min(width, len(given))]
+		}
+	}
+	switch {
+	case t.Standard && width > len(given):
+		return nil, sqlerr.UnevenInsert.New("expressions", "target columns")
+	case t.Standard && width < len(given):
+		return nil, sqlerr.UnevenInsert.New("target columns", "expressions")
 	}
 	for _, c := range t.source.columns {
 		if !slices.Contains(given, c) {
@@ -74,7 +103,15 @@ func (t *target) insertColumns(s *ast.Insert, in *exec.Inserter) (given []*colum
 	return given, nil
 }
 
-func (t *target) insertValues(s *ast.Insert, in *exec.Inserter, columns []*column) (_ exec.Step, err error) {
+func (t *target) insertValues(s *ast.Insert, in *exec.Inserter) (exec.Step, error) {
+	columns, err := t.insertColumns(s.Columns, len(s.Rows[0]), in)
+	if err != nil {
+		return nil, err
+	}
+	if own := t.scope; t.Standard { // the values cannot read one another
+		t.scope = scope{}
+		defer func() { t.scope = own }()
+	}
 	t.intent, t.clause = isolation.Consult, "VALUES"
 	width := len(columns)
 	cells := make([]exec.Assignment, len(s.Rows)*width)
@@ -84,11 +121,14 @@ func (t *target) insertValues(s *ast.Insert, in *exec.Inserter, columns []*colum
 			return nil, sqlerr.ValueCount.New(i + 1)
 		}
 		for j, e := range row {
+			if columns[j].Source.Always && !s.Overriding && !isDefault(e) {
+				return nil, sqlerr.InsertGenerated.New(columns[j].Name)
+			}
 			cell, opened, refs := &cells[i*width+j], len(t.opened), len(t.refs)
 			if *cell, err = t.assign(columns[j], e); err != nil {
 				return nil, err
 			}
-			if len(t.refs) == refs && slices.ContainsFunc(t.opened[opened:], t.isItself) {
+			if !t.LateLocks && len(t.refs) == refs && slices.ContainsFunc(t.opened[opened:], t.isItself) {
 				cell.Value = expr.Once(t.State, cell.Value)
 				early = append(early, cell.Value)
 			}
@@ -111,9 +151,13 @@ func (t *target) isItself(s *source) bool {
 	return s.table == t.source.table && s.alias == t.source.alias
 }
 
-func (t *target) insertSelected(s *ast.Insert, in *exec.Inserter, columns []*column) (exec.Step, error) {
+func (t *target) insertSelected(s *ast.Insert, in *exec.Inserter) (exec.Step, error) {
 	t.intent = isolation.Feed
 	selected, err := t.bindQuery(s.Query, nil)
+	if err != nil {
+		return nil, err
+	}
+	columns, err := t.insertColumns(s.Columns, len(selected.columns), in)
 	if err != nil {
 		return nil, err
 	}
@@ -124,12 +168,15 @@ func (t *target) insertSelected(s *ast.Insert, in *exec.Inserter, columns []*col
 		return nil, err
 	}
 	r := selected.finish()
-	if t.readElsewhere() {
+	if !t.LateLocks && t.readElsewhere() {
 		r.source = exec.Sort(r.source, selected.row, exec.Sorting{})
 	}
 	cells := make([]exec.Assignment, len(columns))
 	for i, output := range r.outputs() {
-		cells[i] = exec.Assignment{Column: columns[i].position, Value: output.Eval}
+		if columns[i].Source.Always && !s.Overriding {
+			return nil, sqlerr.InsertGenerated.New(columns[i].Name)
+		}
+		cells[i] = t.assigned(columns[i], output)
 	}
 	return r.source(func() error { return in.Insert(cells) }), nil
 }
@@ -139,7 +186,7 @@ func (t *target) upsert(s *ast.Insert, in *exec.Inserter, selected *selection) (
 	if s.OnDuplicate == nil {
 		return nil
 	}
-	existing := t.newTarget(tableSource(t.source.table, t.source.alias))
+	existing := t.newTarget(t.tableSource(t.source.table, t.source.alias))
 	if existing.proposed = t.source; selected != nil {
 		existing.fallback = func(name *ast.Column) (term, bool) {
 			c, _ := selected.find(name, "")
@@ -153,4 +200,61 @@ func (t *target) upsert(s *ast.Insert, in *exec.Inserter, selected *selection) (
 		return err
 	}
 	return existing.checkReads()
+}
+
+// onConflict binds ON CONFLICT. For DO UPDATE it returns the source that holds the existing row.
+func (t *target) onConflict(clause *ast.OnConflict, in *exec.Inserter) (_ *source, err error) {
+	if clause == nil {
+		return nil, nil
+	}
+	c := &exec.Conflict{Strength: isolation.NoKeyUpdate}
+	in.Conflict = c
+	if c.Arbiters, err = t.arbiters(clause); err != nil || clause.Set == nil {
+		return nil, err
+	}
+	table, excluded := t.source.table, t.twin(t.source, "excluded")
+	existing := t.newTarget(t.tableSource(table, t.source.alias))
+	existing.built = t.tableSource(table, t.source.alias)
+	existing.scope = scope{[]*source{existing.source, excluded}, slices.Concat(existing.visible, excluded.columns)}
+	if c.Update, err = existing.updater(clause.Set, "UPDATE"); err != nil {
+		return nil, err
+	}
+	if len(c.Update.KeyColumns()) > 0 { // the lock comes before the new values are known
+		c.Strength = isolation.ForUpdate
+	}
+	where, err := existing.conjuncts(clause.Where, "WHERE")
+	c.Where = allOf(where)
+	return existing.source, err
+}
+
+// arbiters returns the unique keys that an ON CONFLICT is about.
+func (t *target) arbiters(clause *ast.OnConflict) (arbiters []*catalog.Index, err error) {
+	table, anyKey := t.source.table, clause.Constraint == "" && len(clause.Columns) == 0
+	if anyKey && clause.Set != nil {
+		return nil, sqlerr.ArbiterNeeded
+	}
+	wanted := map[int]bool{}
+	for _, name := range clause.Columns {
+		c, err := t.mustFind(&ast.Column{Name: name}, "ON CONFLICT")
+		if err != nil {
+			return nil, err
+		}
+		wanted[c.position] = true
+	}
+	for _, ix := range table.Indexes[1:] {
+		columns := map[int]bool{}
+		for _, part := range ix.Parts {
+			columns[part.Column] = true
+		}
+		if ix.Unique && (anyKey || ix.Constraint && ix.Name == clause.Constraint || maps.Equal(columns, wanted)) {
+			arbiters = append(arbiters, ix)
+		}
+	}
+	switch {
+	case len(arbiters) > 0 || anyKey:
+		return arbiters, nil
+	case clause.Constraint != "":
+		return nil, sqlerr.UnknownArbiter.New(clause.Constraint, table.Name.Table)
+	}
+	return nil, sqlerr.NoArbiter
 }

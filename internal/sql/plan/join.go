@@ -41,11 +41,19 @@ func (b *block) planJoin(j *join, available sourceSet, wanted *order) (rows exec
 }
 
 func (b *block) planOptional(j *join, available sourceSet) exec.Source {
-	var slots [][]value.Value
+	rows, _ := b.planJoin(j, available, nil)
+	return j.optional(exec.Nest(rows, exec.Do(func() error {
+		j.matched[0] = value.Bool(true)
+		return nil
+	})))
+}
+
+// optional yields the rows or, if there are none, one in which the join's tables are all NULL.
+func (j *join) optional(rows exec.Source) exec.Source {
+	slots := [][]value.Value{j.matched[:]}
 	for _, s := range j.sources {
 		slots = append(slots, s.slots)
 	}
-	rows, _ := b.planJoin(j, available, nil)
 	return exec.Optional(rows, slots)
 }
 
@@ -63,7 +71,9 @@ func (p *planner) chooseOrder(j *join, available sourceSet) (best []*unit) {
 		return j.units
 	}
 	for _, s := range j.sources {
-		if s.table != nil && s.size == 0 {
+		if p.LateLocks { // a search is then always better than a scan, which depends on every row
+			s.size = assumedRows
+		} else if s.table != nil && s.size == 0 {
 			if s.size = sizeOf(s.table); s.size < assumedRows {
 				p.plan.small = append(p.plan.small, s)
 			}

@@ -72,19 +72,12 @@ type Plan struct {
 
 	params []value.Value
 	types  []value.Type
-	small  []*source // whose sizes decided a join's order
-	out    Receiver
-	run    exec.Step
-}
-
-// Fits reports whether the plan was bound for parameters like these, and for tables of their present sizes.
-func (p *Plan) Fits(params []value.Value) bool {
-	for i, v := range params {
-		if t := &p.types[i]; !v.IsNull() && (v.Kind() != t.Kind || v.Scale() != t.Scale && t.Kind != value.KindFloat) {
-			return false
-		}
-	}
-	return !slices.ContainsFunc(p.small, func(s *source) bool { return sizeOf(s.table) != s.size })
+	// declared counts the leading parameters whose types do not depend on their values.
+	declared int
+	typeOf   func(value.Value) value.Type // unless nil, values of one kind can differ in type
+	small    []*source                    // whose sizes decided a join's order
+	out      Receiver
+	run      exec.Step
 }
 
 // A Receiver takes the rows of a result. Each is valid only during the call.
@@ -108,6 +101,7 @@ func (p *Plan) Run(params []value.Value, out Receiver) error {
 
 type planner struct {
 	Environment
+	expr.Traits
 	plan *Plan
 	// intent is how tables are read where a query block does not say.
 	intent isolation.Intent
@@ -116,15 +110,42 @@ type planner struct {
 	accesses []Access
 	opened   []*source
 	writers  map[writing]*exec.Writer
+
+	// common holds the entries of WITH that are in scope, and changing all those that write.
+	common, changing []*commonTable
+	withs            int // entries met so far
 }
 
-// Build plans a query, an INSERT, UPDATE or DELETE, a DO, an EXPLAIN or a report.
-func Build(env Environment, statement ast.Statement, params []value.Value) (*Plan, error) {
-	p := &planner{Environment: env, plan: &Plan{params: make([]value.Value, len(params)), types: make([]value.Type, len(params))}}
-	for i, v := range params {
-		p.plan.types[i] = env.Language.TypeOf(v)
+func newPlanner(env Environment) *planner {
+	env.State.Mistake = nil
+	return &planner{Environment: env, Traits: env.Language.Traits(), plan: &Plan{}}
+}
+
+// firstError returns what the Language has found wrong, which came before err, or else err.
+func (p *planner) firstError(err error) error {
+	if mistake := p.State.Mistake; mistake != nil {
+		p.State.Mistake = nil
+		return mistake
 	}
-	return p.plan, p.statement(statement)
+	return err
+}
+
+// Build plans a query, an INSERT, UPDATE or DELETE, a COPY, a DO, an EXPLAIN or a report.
+func Build(env Environment, statement ast.Statement, params []value.Value) (*Plan, error) {
+	inferring := slices.ContainsFunc(env.Params, isUnknown)
+	p := newPlanner(env)
+	p.declare(params)
+	if err := p.firstError(p.statement(statement)); err != nil {
+		return p.plan, err
+	}
+	if inferring { // the values will come in the types that have now been found
+		p.settleParams()
+		return Build(env, statement, params)
+	}
+	if len(p.changing) > 0 {
+		p.plan.run = completing(p.plan.run, p.changing)
+	}
+	return p.plan, nil
 }
 
 func (p *planner) statement(statement ast.Statement) error {
@@ -134,18 +155,29 @@ func (p *planner) statement(statement ast.Statement) error {
 	case *ast.SelectInto:
 		return p.result(p.query(s.Query, nil))
 	case *ast.Insert:
-		return p.insert(s)
+		return p.outcome(p.change(s, &p.plan.Changes))
 	case *ast.Update:
+		if p.LateLocks {
+			return p.outcome(p.change(s, &p.plan.Changes))
+		}
 		return p.update(s)
 	case *ast.Delete:
+		if p.LateLocks {
+			return p.outcome(p.change(s, &p.plan.Changes))
+		}
 		return p.delete(s)
+	case *ast.Copy:
+		if s.Query != nil {
+			return p.copyOut(s)
+		}
+		return p.copyIn(s)
 	case *ast.Do:
 		return p.do(s)
 	case *ast.Explain:
 		if err := p.statement(s.Target); err != nil {
 			return err
 		}
-		p.plan.Strict = false
+		p.plan.Strict, p.changing = false, nil
 		return p.result(p.report(p.Tables.Explain(p.accesses), &ast.Report{}))
 	case *ast.Report:
 		view, err := p.Tables.Report(s)
@@ -160,13 +192,24 @@ func (p *planner) statement(statement ast.Statement) error {
 func (p *planner) result(r *relation, err error) error {
 	if err == nil {
 		plan := p.plan
-		plan.Columns, plan.Row = r.columns, r.row
+		if plan.Columns, plan.Row = r.columns, r.row; r.columns == nil { // a select list can be empty
+			plan.Columns = []expr.Column{}
+		}
 		plan.run = r.source(func() error {
 			plan.Emitted++
 			return plan.out.Row(plan.Row)
 		})
 	}
 	return err
+}
+
+// outcome is result for a change, which has one only with RETURNING.
+func (p *planner) outcome(r *relation, err error) error {
+	if err != nil || r.columns != nil {
+		return p.result(r, err)
+	}
+	p.plan.run = r.source(exec.Nothing)
+	return nil
 }
 
 func (p *planner) do(s *ast.Do) error {
@@ -178,7 +221,7 @@ func (p *planner) do(s *ast.Do) error {
 		p.plan.Types = append(p.plan.Types, t.Type)
 	}
 	p.plan.Row = make([]value.Value, len(terms))
-	p.plan.run = exec.Project(exprsOf(terms), p.plan.Row)(func() error { return nil })
+	p.plan.run = exec.Project(exprsOf(terms), p.plan.Row)(exec.Nothing)
 	return err
 }
 

@@ -15,7 +15,7 @@ type relation struct {
 	source     exec.Source
 	row        []value.Value
 	columns    []expr.Column
-	ranks      []expr.Rank
+	exprs      []expr.Expr // that the row is computed from
 	correlated bool
 }
 
@@ -24,7 +24,7 @@ func (r *relation) outputs() []expr.Expr {
 	exprs := make([]expr.Expr, len(r.columns))
 	for i, c := range r.columns {
 		exprs[i] = expr.Slot(&r.row[i], c.Type)
-		exprs[i].Rank, exprs[i].NotNull = r.ranks[i], c.NotNull
+		exprs[i].Rank, exprs[i].Infer, exprs[i].NotNull = r.exprs[i].Rank, r.exprs[i].Infer, c.NotNull
 	}
 	return exprs
 }
@@ -34,23 +34,44 @@ func (p *planner) query(q *ast.Query, outer *block) (*relation, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.settleTypes()
+	return s.finish(), nil
+}
+
+// operand plans a query whose columns of unknown type are to take one from what they meet.
+func (p *planner) operand(q *ast.Query, outer *block) (*relation, error) {
+	s, err := p.bindQuery(q, outer)
+	if err != nil {
+		return nil, err
+	}
 	return s.finish(), nil
 }
 
 func (p *planner) bindQuery(q *ast.Query, outer *block) (*selection, error) {
-	if q.Set == nil {
+	leave, err := p.with(q.With, outer)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
+	var r *relation
+	switch {
+	case q.Set != nil:
+		r, err = p.setOperation(q.Set, outer)
+	case q.Values != nil:
+		r, err = p.values(q.Values, outer)
+	default:
 		b := p.newBlock(outer)
+		b.rowLocks, b.only = q.Select.RowLocks, q.Select.From
 		from, err := b.bindFrom(q.Select.From, q.Select.Locking)
 		if err != nil {
 			return nil, err
 		}
 		return b.bindSelect(q, from)
 	}
-	r, err := p.setOperation(q.Set, outer)
 	if err != nil {
 		return nil, err
 	}
-	b, combined := p.newBlock(outer), newSource("", r.columns, r.row)
+	b, combined := p.newBlock(outer), p.newSource("", r.columns, r.row)
 	if combined.rows = r.source; r.correlated {
 		b.outerRefs++
 	}
@@ -64,23 +85,29 @@ func (p *planner) bindQuery(q *ast.Query, outer *block) (*selection, error) {
 }
 
 func (p *planner) setOperation(op *ast.SetOperation, outer *block) (*relation, error) {
-	left, err := p.query(op.Left, outer)
+	left, err := p.operand(op.Left, outer)
 	if err != nil {
 		return nil, err
 	}
-	right, err := p.query(op.Right, outer)
+	right, err := p.operand(op.Right, outer)
 	if err != nil {
 		return nil, err
 	}
 	if len(left.columns) != len(right.columns) {
+		if p.Standard {
+			return nil, sqlerr.UnevenSets.New([...]string{"UNION", "INTERSECT", "EXCEPT"}[op.Op])
+		}
 		return nil, sqlerr.SetColumns
 	}
-	r := &relation{row: make([]value.Value, len(left.row)), ranks: left.ranks, correlated: left.correlated || right.correlated}
+	r := &relation{row: make([]value.Value, len(left.row)), correlated: left.correlated || right.correlated}
 	leftRow, rightRow := left.outputs(), right.outputs()
 	for i, c := range left.columns {
 		t := p.Language.Common(leftRow[i], rightRow[i])
 		r.columns = append(r.columns, expr.Column{Name: c.Name, Type: t, NotNull: c.NotNull && right.columns[i].NotNull})
 		leftRow[i], rightRow[i] = p.Language.Convert(leftRow[i], t), p.Language.Convert(rightRow[i], t)
+	}
+	for _, e := range left.exprs {
+		r.exprs = append(r.exprs, expr.Expr{Rank: e.Rank})
 	}
 	first, second := exec.Nest(left.source, exec.Project(leftRow, r.row)), exec.Nest(right.source, exec.Project(rightRow, r.row))
 	if op.Op == ast.Union {
@@ -101,6 +128,9 @@ func (b *block) window(limit, offset ast.Expr) (exec.Window, error) {
 		return nil, nil
 	}
 	given := []ast.Expr{offset, limit}
+	if b.Standard {
+		return b.standardWindow(given)
+	}
 	for i, absent := range []uint64{0, exec.NoLimit} {
 		if given[i] == nil {
 			given[i] = &ast.Literal{Value: value.Uint(absent)}
@@ -118,5 +148,39 @@ func (b *block) window(limit, offset ast.Expr) (exec.Window, error) {
 			err = sqlerr.BadArguments.New("LIMIT")
 		}
 		return got[0].Uint(), got[1].Uint(), err
+	}, nil
+}
+
+// standardWindow binds an offset and a count of which either may be NULL, as if it were absent.
+func (b *block) standardWindow(given []ast.Expr) (exec.Window, error) {
+	numbers, got := make([]expr.Expr, len(given)), make([]value.Value, len(given))
+	for i, e := range given {
+		if numbers[i] = expr.Constant(value.Null, value.TypeInt); e == nil {
+			continue
+		}
+		b.clause = [...]string{"OFFSET", "LIMIT"}[i]
+		t, err := b.bind(e)
+		if err != nil {
+			return nil, err
+		}
+		if len(t.refs) > 0 {
+			return nil, sqlerr.ColumnInWindow.New(b.clause)
+		}
+		numbers[i] = b.Language.Convert(inferred(t.Expr, value.TypeInt), value.TypeInt)
+	}
+	return func() (offset, count uint64, err error) {
+		if err := expr.EvalAll(numbers, got); err != nil {
+			return 0, 0, err
+		}
+		window := [...]uint64{0, exec.NoLimit}
+		for i, negative := range [...]sqlerr.Condition{sqlerr.NegativeOffset, sqlerr.NegativeLimit} {
+			if got[i].IsNull() {
+				continue
+			}
+			if window[i] = got[i].Uint(); got[i].Sign() < 0 {
+				return 0, 0, negative
+			}
+		}
+		return window[0], window[1], nil
 	}, nil
 }

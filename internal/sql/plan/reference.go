@@ -75,7 +75,7 @@ func (p *planner) openCascade(ref *exec.Reference) (err error) {
 		ref.ChildWriter, err = p.writer(ref.Child, true)
 	}
 	if err == nil && ref.ChildWriter.Traits.Standard {
-		ref.ChildRows, err = p.newTarget(tableSource(ref.Child, ref.Child.Name.Table)).rowBuilder()
+		ref.ChildRows, err = p.newTarget(p.tableSource(ref.Child, ref.Child.Name.Table)).rowBuilder()
 	}
 	return err
 }

@@ -22,6 +22,7 @@ type source struct {
 	bit     sourceSet
 	columns []*column
 	slots   []value.Value
+	exact   bool // the case of its columns' names counts
 
 	table   *catalog.Table // or rows
 	hints   []ast.IndexHint
@@ -40,13 +41,17 @@ type column struct {
 	used     bool
 }
 
+func (c *column) isNamed(name string) bool { return sameName(c.Name, name, c.source.exact) }
+
+func sameName(a, b string, exact bool) bool { return a == b || !exact && catalog.SameName(a, b) }
+
 func (c *column) slot() *value.Value { return &c.source.slots[c.position] }
 
 // zoned reports whether the column's slot holds UTC, to be shown in the session's zone.
 func (c *column) zoned() bool { return c.Type.Zoned && c.source.table != nil }
 
-func newSource(alias string, columns []expr.Column, slots []value.Value) *source {
-	s := &source{alias: alias, slots: slots}
+func (p *planner) newSource(alias string, columns []expr.Column, slots []value.Value) *source {
+	s := &source{alias: alias, slots: slots, exact: p.Standard}
 	for i, c := range columns {
 		c.Alias = alias
 		s.columns = append(s.columns, &column{Column: c, source: s, position: i})
@@ -54,21 +59,28 @@ func newSource(alias string, columns []expr.Column, slots []value.Value) *source
 	return s
 }
 
-func tableSource(t *catalog.Table, alias string) *source {
+func (p *planner) tableSource(t *catalog.Table, alias string) *source {
 	columns := make([]expr.Column, len(t.Columns))
 	for i, c := range t.Columns {
 		columns[i] = expr.Column{Name: c.Name, Type: c.Type, NotNull: c.NotNull, Table: t, Source: c}
 	}
-	s := newSource(alias, columns, make([]value.Value, len(columns)))
+	s := p.newSource(alias, columns, make([]value.Value, len(columns)))
 	s.table = t
 	return s
 }
 
 func (p *planner) viewSource(v *expr.View, alias string) *source {
 	p.plan.Transient = true
-	s := newSource(alias, v.Columns, make([]value.Value, len(v.Columns)))
+	s := p.newSource(alias, v.Columns, make([]value.Value, len(v.Columns)))
 	s.rows = exec.Replay(p.State, expr.Once(p.State, v.Rows), s.slots)
 	return s
+}
+
+// twin returns a source that shows a table's row under another name.
+func (p *planner) twin(s *source, alias string) *source {
+	other := p.tableSource(s.table, alias)
+	other.slots = s.slots
+	return other
 }
 
 func (s *source) isNamed(qualifier *ast.Column) bool {
@@ -88,7 +100,8 @@ type block struct {
 	scope
 	number int
 	outer  *block
-	added  int // sources so far
+	added  int           // sources so far
+	only   ast.TableExpr // all of its FROM
 
 	clause string // for error messages
 	// fallback, unless nil, resolves names that no source has, such as the select list's aliases.
@@ -99,6 +112,12 @@ type block struct {
 	proposed *source
 	// grouping is nil where aggregates are not allowed.
 	grouping *exec.Grouping
+	// loose lists the columns read outside aggregates and outside the expressions of groupedBy.
+	loose     []*column
+	groupedBy []ast.Expr
+	// rowLocks are the FOR clauses that apply to the block, and marks the tables that they name.
+	rowLocks []ast.RowLocking
+	marks    []exec.Mark
 
 	// refs lists each use of one of the block's columns so far; a term's are a stretch of it.
 	refs       []*column
@@ -129,7 +148,7 @@ func (s scope) find(name *ast.Column, clause string) (found *column, err error) 
 		}
 	}
 	for _, c := range candidates {
-		if catalog.SameName(c.Name, name.Name) {
+		if c.isNamed(name.Name) {
 			if found != nil {
 				return nil, sqlerr.AmbiguousColumn.New(qualifiedName(name), clause)
 			}
@@ -170,12 +189,30 @@ func (b *block) resolve(name *ast.Column) (term, error) {
 			return t, nil
 		}
 	}
-	return term{}, sqlerr.UnknownColumn.New(qualifiedName(name), b.clause)
+	return term{}, b.unknown(name)
+}
+
+// unknown returns the error for a name that no block knows.
+func (b *block) unknown(name *ast.Column) error {
+	if !b.Standard || name.Table == "" {
+		return sqlerr.UnknownColumn.New(qualifiedName(name), b.clause)
+	}
+	for owner := b; owner != nil; owner = owner.outer {
+		if slices.ContainsFunc(owner.sources, func(s *source) bool { return s.isNamed(name) }) {
+			return sqlerr.UnknownQualifiedColumn.New(name.Table, name.Name)
+		}
+	}
+	if slices.ContainsFunc(b.opened, func(s *source) bool { return s.table.Name.Table == name.Table }) {
+		return sqlerr.HiddenTable.New(name.Table)
+	}
+	return sqlerr.UnknownQualifier.New(name.Table)
 }
 
 // use returns the term that reads one of the block's columns.
 func (b *block) use(c *column) term {
-	c.used, b.refs = true, append(b.refs, c)
+	if c.used, b.refs = true, append(b.refs, c); b.grouping != nil && b.Standard {
+		b.loose = append(b.loose, c)
+	}
 	return term{Expr: b.read(c), column: c, refs: b.refs[len(b.refs)-1:], varies: true}
 }
 

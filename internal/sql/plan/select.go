@@ -1,11 +1,9 @@
 package plan
 
 import (
-	"reflect"
 	"slices"
 	"strconv"
 
-	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/sql/ast"
 	"github.com/isola/isola/internal/sql/exec"
 	"github.com/isola/isola/internal/sql/expr"
@@ -41,13 +39,15 @@ func (b *block) bindSelect(q *ast.Query, from *join) (*selection, error) {
 		return nil, err
 	}
 	from.conditions = append(from.conditions, where...)
-	b.grouping, b.clause = &s.groups, "SELECT"
+	b.grouping, b.groupedBy, b.clause = &s.groups, groupTexts(q.Select), "SELECT"
 	for _, item := range q.Select.Items {
 		if err := s.bindItem(item); err != nil {
 			return nil, err
 		}
 	}
-	b.fallback = s.alias
+	if !b.Standard {
+		b.fallback = s.alias
+	}
 	if err := s.bindGroupBy(); err != nil {
 		return nil, err
 	}
@@ -61,8 +61,26 @@ func (b *block) bindSelect(q *ast.Query, from *join) (*selection, error) {
 		return nil, err
 	}
 	b.fallback, b.grouping = nil, nil
+	if b.Standard && s.grouped() {
+		if err := s.checkLoose(); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.checkRowLocks(); err != nil {
+		return nil, err
+	}
 	s.window, err = b.window(q.Limit, q.Offset)
 	return s, err
+}
+
+// settleTypes makes text of the result columns that nothing has given a type.
+func (s *selection) settleTypes() {
+	for i := range s.columns {
+		if t := &s.outputs[i]; s.Standard && (t.Type.Name == value.NameUnknown || t.Type.Kind == value.KindNull) {
+			t.Expr = s.block.text(*t)
+			s.columns[i].Type = t.Type
+		}
+	}
 }
 
 func (s *selection) addOutput(t term, name string, item ast.Expr) {
@@ -102,7 +120,7 @@ func (s *selection) named(name *ast.Column) int {
 	if name.Table != "" {
 		return -1
 	}
-	return slices.IndexFunc(s.columns, func(c expr.Column) bool { return catalog.SameName(c.Name, name.Name) })
+	return slices.IndexFunc(s.columns, func(c expr.Column) bool { return sameName(c.Name, name.Name, s.Standard) })
 }
 
 func (s *selection) alias(name *ast.Column) (term, bool) {
@@ -118,59 +136,12 @@ func (s *selection) alias(name *ast.Column) (term, bool) {
 func (s *selection) output(key ast.Expr) (int, error) {
 	n, isPosition := position(key)
 	if isPosition && (n < 1 || n > len(s.columns)) {
+		if s.Standard {
+			return -1, sqlerr.UnknownPosition.New(s.clause, n)
+		}
 		return -1, sqlerr.UnknownColumn.New(strconv.Itoa(n), s.clause)
 	}
 	return n - 1, nil
-}
-
-func (s *selection) bindGroupBy() error {
-	s.grouping, s.clause = nil, "GROUP BY"
-	var texts []ast.Expr
-	for _, key := range s.text.Select.GroupBy {
-		i, err := s.output(key.Expr)
-		t, text := term{}, key.Expr
-		if name, ok := key.Expr.(*ast.Column); ok {
-			if c, _ := s.find(name, s.clause); c == nil {
-				i = s.named(name)
-			}
-		}
-		if i < 0 && err == nil {
-			t, err = s.bind(key.Expr)
-		} else if err == nil {
-			if t, text = s.outputs[i], s.items[i]; t.aggregated {
-				err = sqlerr.BadGroupKey.New(s.columns[i].Name)
-			}
-		}
-		if err != nil {
-			return err
-		}
-		s.groupKeys, texts = append(s.groupKeys, t), append(texts, text)
-	}
-	if s.grouping, s.groups.Keys = &s.groups, exprsOf(s.groupKeys); s.State.FullGroupBy && s.grouped() {
-		return s.checkGrouped(texts)
-	}
-	return nil
-}
-
-func (s *selection) grouped() bool { return len(s.groups.Keys)+len(s.groups.Aggregations) > 0 }
-
-func (s *selection) isGroupKey(c *column) bool {
-	return slices.ContainsFunc(s.groupKeys, func(key term) bool { return key.column == c })
-}
-
-// checkGrouped refuses a result column that reads a column outside the keys and the aggregates.
-func (s *selection) checkGrouped(texts []ast.Expr) error {
-	for i, t := range s.outputs {
-		if s.items[i] != nil && slices.ContainsFunc(texts, func(text ast.Expr) bool { return reflect.DeepEqual(text, s.items[i]) }) {
-			continue
-		}
-		for _, c := range t.refs {
-			if !s.isGroupKey(c) {
-				return sqlerr.NotGrouped.New(c.source.alias + "." + c.Name)
-			}
-		}
-	}
-	return nil
 }
 
 func (s *selection) orderBy() []ast.Order {
@@ -188,16 +159,31 @@ func (s *selection) bindOrderBy() error {
 			i = s.named(name)
 		}
 		if i < 0 && err == nil {
-			var t term
-			t, err = s.bind(key.Expr)
-			i, s.outputs = len(s.outputs), append(s.outputs, t)
+			i, err = s.addKey(key.Expr)
 		}
 		if err != nil {
 			return err
 		}
-		s.keys = append(s.keys, exec.SortKey{Column: i, Collation: s.outputs[i].Type.Collation, Descending: key.Descending})
+		s.keys = append(s.keys, sortKey(i, s.outputs[i], key))
 	}
 	return nil
+}
+
+// addKey returns the position of a sort key that neither names nor numbers a result column.
+func (s *selection) addKey(key ast.Expr) (int, error) {
+	t, err := s.bind(key)
+	if err == nil && s.Standard {
+		for i := range s.columns {
+			if t.column != nil && t.column == s.outputs[i].column || containsExpr(s.items[i:i+1], key) {
+				return i, nil
+			}
+		}
+		if s.text.Select.Distinct {
+			err = sqlerr.DistinctOrder
+		}
+	}
+	s.outputs = append(s.outputs, t)
+	return len(s.outputs) - 1, err
 }
 
 // carry makes a term's value travel with each result row, and returns what reads it there.
@@ -208,28 +194,6 @@ func (s *selection) carry(t term) term {
 	return term{Expr: t.Expr, varies: true}
 }
 
-// extreme recognizes a lone MIN or MAX of a column, which the first row in an index's order answers.
-func (s *selection) extreme() *order {
-	block := s.text.Select
-	call, ok := block.Items[0].Expr.(*ast.Aggregate)
-	if !ok || call.Name != "min" && call.Name != "max" || len(s.groups.Aggregations) > 1 || len(block.GroupBy) > 0 || len(s.sources) != 1 {
-		return nil
-	}
-	name, ok := call.Args[0].(*ast.Column)
-	if !ok {
-		return nil
-	}
-	c, _ := s.find(name, "")
-	if c == nil {
-		return nil
-	}
-	if !c.NotNull {
-		known := s.use(c)
-		s.from.conditions = append(s.from.conditions, term{Expr: expr.IsNull(known.Expr, true), refs: known.refs, limit: restrictNull(known, true)})
-	}
-	return &order{[]*column{c}, []bool{call.Name == "max"}, true}
-}
-
 // finish plans the block.
 func (s *selection) finish() *relation {
 	first := len(s.accesses)
@@ -238,13 +202,34 @@ func (s *selection) finish() *relation {
 	if s.grouped() {
 		rows = s.planGroups()
 	} else {
-		keys := make([]term, len(s.keys))
-		for i, key := range s.keys {
-			keys[i] = s.outputs[key.Column]
-		}
-		rows, ordered = s.planJoin(s.from, 0, orderOf(keys, s.orderBy(), s.window != nil))
+		rows, ordered = s.planJoin(s.from, 0, orderOf(s.keyTerms(), s.orderBy(), s.window != nil))
 	}
 	s.row = make([]value.Value, len(s.outputs))
+	if s.projectsLate() {
+		rows = s.projectLate(rows, ordered)
+	} else {
+		rows = s.project(rows, ordered)
+	}
+	if len(s.keys) > 0 && !ordered && first < len(s.accesses) {
+		s.accesses[first].Sorted = true
+	}
+	if s.window != nil {
+		rows = exec.Limit(rows, s.window)
+	}
+	width := len(s.columns)
+	return &relation{source: rows, row: s.row[:width], columns: s.columns, exprs: exprsOf(s.outputs[:width]), correlated: s.outerRefs > 0}
+}
+
+func (s *selection) keyTerms() []term {
+	keys := make([]term, len(s.keys))
+	for i, key := range s.keys {
+		keys[i] = s.outputs[key.Column]
+	}
+	return keys
+}
+
+// project computes the result's rows, and then sorts them and drops repeats.
+func (s *selection) project(rows exec.Source, ordered bool) exec.Source {
 	exprs, width := exprsOf(s.outputs), len(s.columns)
 	rows = exec.Nest(filtered(rows, s.having), exec.Project(exprs, s.row))
 	sorting := exec.Sorting{Keys: s.keys, Window: s.window, Distinct: s.text.Select.Distinct && !ordered && s.sortsByResult()}
@@ -252,18 +237,9 @@ func (s *selection) finish() *relation {
 		rows = exec.Distinct(rows, s.row, exprs[:width])
 	}
 	if len(s.keys) > 0 && !ordered {
-		if rows = exec.Sort(rows, s.row, sorting); first < len(s.accesses) {
-			s.accesses[first].Sorted = true
-		}
+		rows = exec.Sort(rows, s.row, sorting)
 	}
-	if s.window != nil {
-		rows = exec.Limit(rows, s.window)
-	}
-	r := &relation{source: rows, row: s.row[:width], columns: s.columns, correlated: s.outerRefs > 0}
-	for _, e := range exprs[:width] {
-		r.ranks = append(r.ranks, e.Rank)
-	}
-	return r
+	return rows
 }
 
 // sortsByResult reports whether the sort keys are exactly the result's columns, so that the sort
@@ -275,28 +251,4 @@ func (s *selection) sortsByResult() bool {
 		}
 	}
 	return true
-}
-
-func (s *selection) planGroups() exec.Source {
-	for _, t := range slices.Concat(s.outputs, s.having) {
-		for _, c := range t.refs {
-			if !slices.Contains(s.groups.Carried, c.slot()) {
-				s.groups.Carried = append(s.groups.Carried, c.slot())
-			}
-		}
-	}
-	if len(s.groups.Keys) == 0 { // over no rows, even a NOT NULL column shows as NULL
-		for i := range s.columns {
-			s.columns[i].NotNull = s.columns[i].NotNull && len(s.outputs[i].refs) == 0
-		}
-	}
-	var wanted *order
-	if len(s.groups.Carried) == 0 {
-		wanted = s.extreme()
-	}
-	rows, ordered := s.planJoin(s.from, 0, wanted)
-	if ordered {
-		rows = exec.First(rows, 1)
-	}
-	return s.groups.Group(rows)
 }

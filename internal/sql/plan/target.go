@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"strings"
+
 	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/sql/ast"
 	"github.com/isola/isola/internal/sql/exec"
@@ -9,16 +11,18 @@ import (
 	"github.com/isola/isola/internal/value"
 )
 
-// A target is a table being written: a block whose one source holds the row being built.
+// A target is a table being written: a block whose first source is that table.
 type target struct {
 	*block
 	source *source
+	// built holds the row being built. It is source, unless assignments are all to see the old row.
+	built *source
 }
 
 func (p *planner) newTarget(s *source) *target {
 	b := p.newBlock(nil)
-	b.scope, s.bit = scope{[]*source{s}, s.columns}, 1
-	return &target{b, s}
+	b.scope, b.added, s.bit = scope{[]*source{s}, s.columns}, 1, 1
+	return &target{b, s, s}
 }
 
 // A Definition compiles the expressions in a table's definition, for a schema change to check and use.
@@ -26,16 +30,20 @@ type Definition struct{ target *target }
 
 // NewDefinition returns the compiler for a table.
 func NewDefinition(env Environment, t *catalog.Table) Definition {
-	p := &planner{Environment: env, plan: &Plan{}}
-	return Definition{p.newTarget(tableSource(t, t.Name.Table))}
+	p := newPlanner(env)
+	return Definition{p.newTarget(p.tableSource(t, t.Name.Table))}
 }
 
 // RowBuilder returns the builder of the table's rows.
-func (d Definition) RowBuilder() (*exec.RowBuilder, error) { return d.target.rowBuilder() }
+func (d Definition) RowBuilder() (*exec.RowBuilder, error) {
+	b, err := d.target.rowBuilder()
+	return b, d.target.firstError(err)
+}
 
 // Compile compiles an expression over the builder's row, and lists the columns that it reads.
 func (d Definition) Compile(text, clause string) (e expr.Expr, columns []string, err error) {
 	t, err := d.target.bindDefinition(d.target.source, text, clause)
+	err = d.target.firstError(err)
 	if err == nil && (d.target.blocks > 1 || d.target.plan.Transient) {
 		err = sqlerr.NotInDefinition.New(text, clause)
 	}
@@ -58,12 +66,15 @@ func (p *planner) bindDefinition(s *source, text, clause string) (term, error) {
 
 func (t *target) rowBuilder() (*exec.RowBuilder, error) {
 	table := t.source.table
-	b := &exec.RowBuilder{State: t.State, Table: table, Values: t.source.slots}
+	b := &exec.RowBuilder{State: t.State, Table: table, Values: t.built.slots}
 	for _, c := range table.Columns {
 		b.Stores = append(b.Stores, t.Language.Storer(table, c))
 	}
+	if t.Standard {
+		b.Describe = t.describe
+	}
 	for _, check := range table.Checks {
-		condition, err := t.bindDefinition(t.source, check.Expr, "CHECK")
+		condition, err := t.bindDefinition(t.built, check.Expr, "CHECK")
 		if err != nil {
 			return nil, err
 		}
@@ -72,12 +83,35 @@ func (t *target) rowBuilder() (*exec.RowBuilder, error) {
 	return b, nil
 }
 
+// describe lists the values of the row being built.
+func (t *target) describe() string {
+	texts := make([]string, len(t.built.columns))
+	for i, c := range t.built.columns {
+		texts[i] = "null"
+		if v, err := t.Language.Cast(t.read(c), value.Type{Kind: value.KindString, Collation: t.textType().Collation, Length: -1}).Eval(); err == nil && !v.IsNull() {
+			if texts[i] = v.Str(); c.Type.Name == value.NameBoolean {
+				texts[i] = texts[i][:1]
+			}
+		}
+	}
+	return strings.Join(texts, ", ")
+}
+
+// column returns the table's column that a statement gives a value.
+func (t *target) column(name *ast.Column, clause string) (*column, error) {
+	c, err := scope{[]*source{t.source}, t.source.columns}.mustFind(name, clause)
+	if err != nil && t.Standard {
+		err = sqlerr.UnknownTargetColumn.New(name.Name, t.source.table.Name.Table)
+	}
+	return c, err
+}
+
 // columnDefault returns what a column gets when it is given nothing.
 func (p *planner) columnDefault(c *column) (term, error) {
 	switch definition := c.Source; {
 	case definition.Default != "":
 		return p.bindDefinition(c.source, definition.Default, "DEFAULT")
-	case !definition.NotNull || definition.AutoIncrement:
+	case !definition.NotNull || definition.AutoIncrement || p.Standard:
 		return term{Expr: expr.Constant(value.Null, value.Type{})}, nil
 	}
 	return term{Expr: expr.Expr{Type: c.Type, Eval: func() (value.Value, error) {
@@ -115,15 +149,24 @@ func (b *block) proposedValue(e *ast.Proposed) (term, error) {
 // assign binds a column's new value.
 func (t *target) assign(c *column, e ast.Expr) (a exec.Assignment, err error) {
 	var v term
-	if d, ok := e.(*ast.Default); ok && d.Column == nil {
+	if isDefault(e) {
 		v, err = t.columnDefault(c)
 	} else {
 		v, err = t.bind(e)
 	}
-	if v.Bits && c.Type.Kind.IsNumber() {
-		v.Expr = t.Language.Convert(v.Expr, value.TypeUint)
+	if err != nil {
+		return a, err
 	}
-	return exec.Assignment{Column: c.position, Value: v.Eval}, err
+	return t.assigned(c, v.Expr), nil
+}
+
+func (p *planner) assigned(c *column, e expr.Expr) exec.Assignment {
+	return exec.Assignment{Column: c.position, Value: p.Language.Assigned(inferred(e, c.Type), c.Source).Eval}
+}
+
+func isDefault(e ast.Expr) bool {
+	d, ok := e.(*ast.Default)
+	return ok && d.Column == nil
 }
 
 // updater binds a SET list, with the ON UPDATE values of the columns that it leaves out.
@@ -133,11 +176,18 @@ func (t *target) updater(set []ast.Assignment, clause string) (*exec.Updater, er
 		return nil, err
 	}
 	u, assigned := &exec.Updater{RowBuilder: builder}, map[*column]bool{}
-	builder.Lenient, t.clause = true, clause
+	if builder.Lenient, t.clause = !t.Standard, clause; t.built != t.source {
+		u.Old = t.source.slots
+	}
 	for _, a := range set {
-		c, err := t.mustFind(a.Column, clause)
-		if err != nil {
+		c, err := t.column(a.Column, clause)
+		switch {
+		case err != nil:
 			return nil, err
+		case t.Standard && assigned[c]:
+			return nil, sqlerr.AssignedTwice.New(c.Name)
+		case c.Source.Always && !isDefault(a.Value):
+			return nil, sqlerr.UpdateGenerated.New(c.Name)
 		}
 		assignment, err := t.assign(c, a.Value)
 		if err != nil {

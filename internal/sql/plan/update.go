@@ -92,7 +92,7 @@ func (t *target) search(s *ast.Search, u *exec.Updater) (rows exec.Source, err e
 	var sortKeys []exec.SortKey
 	for i, key := range keys {
 		if !ordered {
-			sortKeys = append(sortKeys, exec.SortKey{Column: 1 + i, Collation: key.Type.Collation, Descending: s.OrderBy[i].Descending})
+			sortKeys = append(sortKeys, sortKey(1+i, key, s.OrderBy[i]))
 		}
 	}
 	// A scan could meet again a row whose key has changed, and a subquery must not see the changes.

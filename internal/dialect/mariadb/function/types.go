@@ -1,6 +1,7 @@
 package function
 
 import (
+	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/sql/expr"
 	"github.com/isola/isola/internal/value"
 )
@@ -131,3 +132,11 @@ func (l *Library) Common(results ...expr.Expr) value.Type {
 
 // Traits implements expr.Language.
 func (*Library) Traits() expr.Traits { return expr.Traits{} }
+
+// Assigned implements expr.Language.
+func (l *Library) Assigned(e expr.Expr, to *catalog.Column) expr.Expr {
+	if e.Bits && to.Type.Kind.IsNumber() {
+		return l.Convert(e, value.TypeUint)
+	}
+	return e
+}
