@@ -13,7 +13,15 @@ import (
 	"github.com/isola/isola/internal/value"
 )
 
-const systemSchema = "pg_catalog"
+const (
+	systemSchema = "pg_catalog"
+	// systemPrefix starts the names of the system's views, and of no table.
+	systemPrefix = "pg_"
+)
+
+func checkNewTableName(name string) {
+	without("a table whose name starts with "+systemPrefix, strings.HasPrefix(name, systemPrefix))
+}
 
 // each translates a list.
 func each[T any](nodes []*pg.Node, translate func(*pg.Node) T) (list []T) {

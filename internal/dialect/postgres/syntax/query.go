@@ -192,8 +192,7 @@ func (t *translator) source(n *pg.Node) ast.TableExpr {
 	switch s := n.Node.(type) {
 	case *pg.Node_RangeVar:
 		table := t.table(s.RangeVar)
-		// The system's tables come first in the search path, and the prefix is theirs.
-		if s.RangeVar.Schemaname == "" && strings.HasPrefix(table.Name.Table, "pg_") {
+		if s.RangeVar.Schemaname == "" && strings.HasPrefix(table.Name.Table, systemPrefix) {
 			table.Name.Database = systemSchema
 		}
 		return table

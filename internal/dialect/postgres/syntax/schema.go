@@ -65,6 +65,7 @@ func createDatabase(s *pg.CreatedbStmt) ast.Statement {
 
 // createTable accepts storage parameters and UNLOGGED, which change no result.
 func (t *translator) createTable(s *pg.CreateStmt) ast.Statement {
+	checkNewTableName(s.Relation.Relname)
 	without("partitioning", s.Partbound != nil || s.Partspec != nil)
 	without("INHERITS", len(s.InhRelations) > 0)
 	without("a typed table", s.OfTypename != nil)
@@ -122,6 +123,7 @@ func (t *translator) rename(s *pg.RenameStmt) ast.Statement {
 	var change ast.Change
 	switch {
 	case s.RenameType == pg.ObjectType_OBJECT_TABLE:
+		checkNewTableName(s.Newname)
 		change = &ast.SetOptions{Name: &catalog.Name{Table: s.Newname}}
 	case s.RenameType == pg.ObjectType_OBJECT_COLUMN && s.RelationType == pg.ObjectType_OBJECT_TABLE:
 		change = &ast.Rename{Object: ast.ObjectColumn, From: s.Subname, To: s.Newname}
