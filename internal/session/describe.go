@@ -22,6 +22,8 @@ func (in *Instance) DescribeResource(r lock.Resource) string {
 		return "table " + table
 	case isolation.SpaceDatabase:
 		return "database " + r.Key
+	case isolation.SpaceSnapshot:
+		return "a safe snapshot"
 	case isolation.SpaceName:
 		return "'" + r.Key + "'"
 	}

@@ -1,6 +1,7 @@
 package session_test
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"testing"
@@ -21,7 +22,7 @@ func must(t *testing.T, err error) {
 // open returns an instance with the database test, closed when the test ends.
 func open(t *testing.T, o session.Options) *session.Instance {
 	t.Helper()
-	o.Engine = engine.MariaDB
+	o.Engine = cmp.Or(o.Engine, engine.MariaDB)
 	instance, err := session.Open(o)
 	must(t, err)
 	t.Cleanup(func() { _ = instance.Close() }) // some tests break the store on purpose

@@ -134,7 +134,7 @@ func (b *block) prepareAs(t *ast.Prepare) error {
 	if !ok {
 		return sqlerr.NotSupported.New("PREPARE of an expression")
 	}
-	st, err := b.prepareTyped(text.Value.String(), nil)
+	st, err := b.prepareTyped(text.Value.String(), t.Types)
 	if err != nil {
 		return err
 	}
