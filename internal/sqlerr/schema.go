@@ -2,21 +2,23 @@ package sqlerr
 
 // Schema changes where tables, indexes and sequences share their names.
 const (
-	NotATable          Condition = "not a table"                               // name
-	WrongKind          Condition = "object of another kind"                    // name, the kind wanted with its article
-	DropNoRelation     Condition = "no such table, index or sequence to drop"  // kind, name
-	NameRace           Condition = "name taken by a concurrent transaction"    // name, the catalog's key
-	SkippedExisting    Condition = "skipped, since it exists"                  // state, object
-	SkippedMissing     Condition = "skipped, since it does not exist"          // object
-	HasDependents      Condition = "other objects depend on it"                // object, dependent, what it depends on
-	IndexOfConstraint  Condition = "index belongs to a constraint"             // index, table
-	DropCascaded       Condition = "dependent object dropped"                  // object
-	TruncateCascaded   Condition = "referring table emptied"                   // table
-	TruncateReferenced Condition = "cannot empty a referenced table"           // child, parent
-	ChecksWaiting      Condition = "table has checks waiting"                  // statement, table
-	ReadOnlySchema     Condition = "cannot change the schema while read-only"  // statement
-	NeedsOwnTxn        Condition = "statement cannot be part of a transaction" // statement
-	DatabaseInUse      Condition = "database in use"                           // database
+	NotATable          Condition = "not a table"                                    // name
+	WrongKind          Condition = "object of another kind"                         // name, the kind wanted with its article
+	DropNoIndex        Condition = "no such index to drop"                          // index
+	DropNoSequence     Condition = "no such sequence to drop"                       // sequence
+	NameRace           Condition = "a concurrent transaction took the name"         // name
+	TableNameRace      Condition = "a concurrent transaction took the table's name" // name
+	SkippedRelation    Condition = "skipped, since the name is taken"               // name
+	SkippedColumn      Condition = "skipped, since the column exists"               // column, table
+	SkippedMissing     Condition = "skipped, since there is no such object"         // kind, name
+	SkippedMissingPart Condition = "skipped, since the table has no such object"    // kind, name, table
+	HasDependents      Condition = "other objects depend on it"                     // object, dependent, what it depends on
+	IndexOfConstraint  Condition = "index belongs to a constraint"                  // index, table
+	DropCascaded       Condition = "dependent object dropped"                       // object
+	TruncateCascaded   Condition = "referring table emptied"                        // table
+	TruncateReferenced Condition = "cannot empty a referenced table"                // child, parent
+	ChecksWaiting      Condition = "table has checks waiting"                       // statement, table
+	DatabaseInUse      Condition = "database in use"                                // database
 	DatabaseIsOwn      Condition = "cannot drop the session's own database"
 	NoSuchColumn       Condition = "table has no such column"                 // column, table
 	NoSuchConstraint   Condition = "table has no such constraint"             // constraint, table
@@ -28,24 +30,24 @@ const (
 	NullInPrimary      Condition = "column of the primary key cannot be null" // column
 	HoldsNulls         Condition = "column holds nulls"                       // column, table
 	HoldsViolation     Condition = "a row fails the new check"                // constraint, table
-	HoldsDuplicates    Condition = "rows clash in the new key"                // index, table, columns, values
-	HoldsOrphan        Condition = "a row fails the new foreign key"          // table, constraint, columns, values, parent
+	HoldsDuplicates    Condition = "rows clash in the new key"                // index, table, key
 	CannotConvert      Condition = "column cannot be converted"               // column, type
 	DefaultReadsColumn Condition = "default refers to a column"
 	NoReferenceColumn  Condition = "unknown column in a foreign key"         // column
 	NoParentPrimary    Condition = "referenced table has no primary key"     // table
 	NoParentKey        Condition = "referenced columns are not a unique key" // table
 	ReferenceWidth     Condition = "ends of a foreign key differ in width"
-	ReferenceTypes     Condition = "ends of a foreign key differ in type"     // constraint
+	ReferenceTypes     Condition = "ends of a foreign key differ in type"     // constraint, the two columns, their types
 	ReferenceLifetime  Condition = "ends of a foreign key differ in lifetime" // the child's
 )
 
 // Sequences.
 const (
-	NotASequence    Condition = "not a sequence"                // name
-	BadSequence     Condition = "bad options for a sequence"    // reason
-	SequenceSpent   Condition = "sequence has run out"          // sequence, which bound, its value
-	OutsideSequence Condition = "value is outside the sequence" // value, sequence, least, greatest
-	NoCurrentValue  Condition = "sequence not yet used"         // sequence
-	NoLastValue     Condition = "no sequence used yet"
+	NotASequence     Condition = "not a sequence"                         // name
+	ReadOnlySequence Condition = "cannot move a sequence while read-only" // function
+	BadSequence      Condition = "bad options for a sequence"             // reason
+	SequenceSpent    Condition = "sequence has run out"                   // sequence, which bound, its value
+	OutsideSequence  Condition = "value is outside the sequence"          // value, sequence, least, greatest
+	NoCurrentValue   Condition = "sequence not yet used"                  // sequence
+	NoLastValue      Condition = "no sequence used yet"
 )

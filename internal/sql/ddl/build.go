@@ -16,10 +16,21 @@ import (
 	"github.com/isola/isola/internal/value"
 )
 
-// eachRow visits the committed rows of a table, which the change has locked.
+// latest sees all that is committed, whatever the transaction's snapshot, and its own changes.
+func (c *change) latest() mvcc.View { return mvcc.Latest(c.txn) }
+
+func (c *change) createData(entries []mvcc.Entry, temporary bool) (*mvcc.Index, error) {
+	ix, err := c.txn.CreateIndex(entries, temporary)
+	if err == nil {
+		c.created = append(c.created, ix)
+	}
+	return ix, err
+}
+
+// eachRow visits the rows of a table, which the change has locked.
 func (c *change) eachRow(t *catalog.Table, visit func(key string, values []value.Value) error) error {
 	values := make([]value.Value, len(t.Columns))
-	return t.Indexes[0].Data.Each(mvcc.Everything, mvcc.Latest(nil), func(row mvcc.Entry) error {
+	return t.Indexes[0].Data.Each(mvcc.Everything, c.latest(), func(row mvcc.Entry) error {
 		if err := c.State.Interrupted(); err != nil {
 			return err
 		}
@@ -54,7 +65,7 @@ func (e *editor) build() (err error) {
 	e.t.Link()
 	for i := 0; e.old != nil && i < len(e.old.Indexes); i++ {
 		if old := e.old.Indexes[i].Data; !slices.ContainsFunc(e.t.Indexes, func(ix *catalog.Index) bool { return ix.Data == old }) {
-			e.txn.DropIndex(old)
+			e.dropped = append(e.dropped, old)
 		}
 	}
 	return e.setCounter(lastKey)
@@ -159,7 +170,7 @@ func (e *editor) leaveOut(check error) error {
 
 // converter returns a function that turns an old row into the new one, which it leaves in values.
 func (e *editor) converter(lastKey *uint64) (convert func(old []value.Value) error, values []value.Value, err error) {
-	definition := plan.NewDefinition(e.Environment.Environment, e.t)
+	definition := e.definition()
 	row, err := definition.RowBuilder()
 	if err != nil {
 		return nil, nil, err
@@ -169,15 +180,19 @@ func (e *editor) converter(lastKey *uint64) (convert func(old []value.Value) err
 	for i, c := range e.t.Columns {
 		if origin := e.origin[c]; origin != nil {
 			at := slices.Index(e.old.Columns, origin)
-			kept = append(kept, exec.Assignment{Column: i, Value: func() (value.Value, error) { return e.carry(old[at], origin, c) }})
+			carried := expr.Expr{Type: origin.Type, Eval: func() (value.Value, error) { return e.carry(old[at], origin, c) }}
+			if e.standard {
+				carried = e.Language.Assigned(carried, c)
+			}
+			kept = append(kept, exec.Assignment{Column: i, Value: carried.Eval})
 			continue
 		}
 		initial := expr.Constant(value.Null, c.Type)
 		if c.Default != "" {
-			if initial, _, err = definition.Compile(c.Default, "DEFAULT"); err != nil {
+			if initial, err = e.compileDefault(definition, c); err != nil {
 				return nil, nil, err
 			}
-		} else if c.NotNull {
+		} else if c.NotNull && !e.standard {
 			initial = expr.Constant(c.Type.Zero(), c.Type)
 		}
 		added = append(added, exec.Assignment{Column: i, Value: initial.Eval})
@@ -191,7 +206,7 @@ func (e *editor) converter(lastKey *uint64) (convert func(old []value.Value) err
 		if err == nil && numbering && row.Values[auto].Sign() == 0 {
 			err = row.Set(auto, value.Uint(*lastKey+1))
 		}
-		if err != nil {
+		if err != nil || e.standard { // whose constraints verifyRows tests
 			return err
 		}
 		if numbering && row.Values[auto].Sign() > 0 {
@@ -204,6 +219,7 @@ func (e *editor) converter(lastKey *uint64) (convert func(old []value.Value) err
 // carry returns an old value as if a statement were assigning it to the new column.
 func (e *editor) carry(v value.Value, from, to *catalog.Column) (value.Value, error) {
 	switch {
+	case e.standard:
 	case v.IsNull() && to.NotNull && !to.AutoIncrement:
 		return to.Type.Zero(), e.State.Warn(sqlerr.DataTruncated.New(to.Name, e.State.Row))
 	case from.Type.Zoned:
@@ -237,17 +253,21 @@ func (e *editor) createIndex(ix *catalog.Index, entries []isolation.Entry) (err 
 		}
 		sorted[i] = entry.Entry
 	}
-	ix.Data, err = e.txn.CreateIndex(sorted, e.t.Temporary)
+	ix.Data, err = e.createData(sorted, e.t.Temporary)
 	return err
 }
 
 func (e *editor) duplicate(ix *catalog.Index, row mvcc.Entry) (err error) {
 	if !ix.Clustered() {
-		if row, _, err = ix.RowOf(row, mvcc.Latest(nil)); err != nil {
+		if row, _, err = ix.RowOf(row, e.latest()); err != nil {
 			return err
 		}
 	}
 	values := make([]value.Value, len(e.t.Columns))
 	e.t.Decode(row.Value, values, e.t.Fields)
-	return sqlerr.DuplicateKey.New(e.t.DescribeKey(ix, values), ix.Name)
+	err = exec.DuplicateError(e.Language.Traits(), e.t, ix, values)
+	if _, args, _ := sqlerr.Split(err); e.standard {
+		return sqlerr.HoldsDuplicates.New(args...)
+	}
+	return err
 }

@@ -32,7 +32,7 @@ func (e *editor) putColumn(p *ast.PutColumn) error {
 	column, at := e.targets[p], e.t.Column(defined.Name)
 	switch {
 	case column != nil:
-		without(&e.t.Checks, func(c catalog.Check) bool { return catalog.SameName(c.Column, column.Name) })
+		without(&e.t.Checks, func(c catalog.Check) bool { return e.t.SameName(c.Column, column.Name) })
 	case p.Replaces != "":
 		// A column that this statement adds can be redefined, but not renamed.
 		if p.Optional || at < 0 || e.origin[e.t.Columns[at]] != nil {
@@ -45,7 +45,7 @@ func (e *editor) putColumn(p *ast.PutColumn) error {
 	case len(e.t.Columns) == maxColumns:
 		return sqlerr.TooManyColumns
 	default:
-		if err := checkName("column", defined.Name); err != nil {
+		if err := e.checkName("column", defined.Name); err != nil {
 			return err
 		}
 		column = &catalog.Column{Name: defined.Name, Field: e.t.Fields}
@@ -70,7 +70,7 @@ func (e *editor) putColumn(p *ast.PutColumn) error {
 func (e *editor) inheritKeys(column *catalog.Column) {
 	for _, k := range e.keys {
 		for i, c := range k.columns {
-			if catalog.SameName(c.Name, column.Name) && !slices.Contains(e.t.Columns, c) {
+			if e.t.SameName(c.Name, column.Name) && !slices.Contains(e.t.Columns, c) {
 				k.columns[i], k.Data = column, nil
 			}
 		}
@@ -112,7 +112,7 @@ func (e *editor) renameColumns(changes []ast.Change) error {
 		if column.Name == names[i] {
 			continue
 		}
-		if err := checkName("column", names[i]); err != nil {
+		if err := e.checkName("column", names[i]); err != nil {
 			return err
 		}
 		if err := e.renameColumn(column, names[i]); err != nil {
@@ -125,12 +125,12 @@ func (e *editor) renameColumns(changes []ast.Change) error {
 // renameColumn also renames the column wherever a definition mentions it.
 func (e *editor) renameColumn(column *catalog.Column, to string) error {
 	if e.t.Column(to) >= 0 {
-		return sqlerr.DuplicateColumn.New(to)
+		return choose(e.standard, sqlerr.ColumnExists.New(to, e.t.Name.Table), sqlerr.DuplicateColumn.New(to))
 	}
 	from := column.Name
 	column.Name = to
 	renameIn := func(names []string) {
-		if i := slices.IndexFunc(names, func(name string) bool { return catalog.SameName(name, from) }); i >= 0 {
+		if i := slices.IndexFunc(names, func(name string) bool { return e.t.SameName(name, from) }); i >= 0 {
 			names[i] = to
 		}
 	}
@@ -139,7 +139,7 @@ func (e *editor) renameColumn(column *catalog.Column, to string) error {
 	}
 	for i := range e.t.Checks {
 		check := &e.t.Checks[i]
-		if check.Expr = e.Language.RenameColumn(check.Expr, from, to); catalog.SameName(check.Column, from) {
+		if check.Expr = e.Language.RenameColumn(check.Expr, from, to); e.t.SameName(check.Column, from) {
 			check.Column, check.Name = to, e.t.Name.Table+"."+to
 		}
 	}
@@ -153,8 +153,8 @@ func (e *editor) renameColumn(column *catalog.Column, to string) error {
 func (e *editor) dropColumn(position int) error {
 	column := e.t.Columns[position]
 	without(&e.t.Checks, func(c catalog.Check) bool {
-		_, read, _ := plan.NewDefinition(e.Environment.Environment, e.t).Compile(c.Expr, "CHECK")
-		return catalog.SameName(c.Column, column.Name) || slices.Equal(slices.Compact(read), []string{column.Name})
+		_, read, _ := e.definition().Compile(c.Expr, "CHECK")
+		return e.t.SameName(c.Column, column.Name) || slices.Equal(slices.Compact(read), []string{column.Name})
 	})
 	e.t.Columns = slices.Delete(e.t.Columns, position, position+1)
 	return nil
@@ -197,7 +197,7 @@ func holds(t, old value.Type) bool {
 // checkDefinitions tries each check and default, and gives each added column the value that the
 // old rows show for it.
 func (e *editor) checkDefinitions() error {
-	definition := plan.NewDefinition(e.Environment.Environment, e.t)
+	definition := e.definition()
 	for _, check := range e.t.Checks {
 		compiled, read, err := definition.Compile(check.Expr, "CHECK")
 		switch auto := e.t.AutoColumn(); {

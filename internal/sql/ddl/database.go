@@ -8,13 +8,13 @@ import (
 )
 
 func (c *change) claimDatabase(name string, needs catalog.Privileges) (exists bool, err error) {
-	if err = checkName("database", name); err == nil {
+	if err = c.checkName("database", name); err == nil {
 		err = c.Session.Require(catalog.Name{Database: name}, needs)
 	}
 	if err == nil {
 		err = c.Session.LockDatabase(name, isolation.Exclusive)
 	}
-	return c.Keeper.Latest().Database(name) != nil, err
+	return c.catalog().Database(name) != nil, err
 }
 
 func (c *change) createDatabase(s *ast.CreateDatabase) error {
@@ -25,24 +25,35 @@ func (c *change) createDatabase(s *ast.CreateDatabase) error {
 	if exists {
 		return c.excuse(s.IfNotExists, sqlerr.DatabaseExists.New(s.Database.Name))
 	}
-	c.databases = func(d *catalog.Draft) { d.PutDatabase(&s.Database) }
+	c.edit = func(d *catalog.Draft) { d.PutDatabase(&s.Database) }
 	return nil
 }
 
 func (c *change) dropDatabase(s *ast.DropDatabase) error {
+	if c.standard && c.catalog().Database(s.Name) != nil {
+		err := c.Session.Require(catalog.Name{Database: s.Name}, catalog.Drop)
+		if err == nil {
+			err = c.Session.Vacate(s.Name, s.Force)
+		}
+		if err != nil {
+			return err
+		}
+	}
 	exists, err := c.claimDatabase(s.Name, catalog.Drop)
 	if err != nil {
 		return err
 	}
-	if !exists {
+	if !exists && s.IfExists && c.standard {
+		return c.excuse(true, sqlerr.SkippedMissing.New("database", s.Name))
+	} else if !exists {
 		return c.excuse(s.IfExists, sqlerr.DropNoDatabase.New(s.Name))
 	}
-	tables := c.Keeper.Latest().Tables(s.Name)
+	tables := c.catalog().Tables(s.Name)
 	for _, t := range tables {
 		if err := c.Session.LockTable(t.Name, isolation.Exclusive, nil); err != nil {
 			return err
 		}
 	}
-	c.databases = func(d *catalog.Draft) { d.DropDatabase(s.Name) }
-	return c.drop(c.Keeper.Latest().Tables(s.Name))
+	c.edit = func(d *catalog.Draft) { d.DropDatabase(s.Name) }
+	return c.drop(c.catalog().Tables(s.Name))
 }

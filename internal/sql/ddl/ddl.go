@@ -1,8 +1,9 @@
 // Package ddl runs the statements that change the schema.
 //
-// A change locks its tables exclusively, edits a copy of their definitions, and builds any new
-// index under a fresh ID that nothing refers to yet. One commit then publishes the definitions
-// and drops the indexes that they replace, so a crash leaves the old table or the new one.
+// A change locks its tables, edits a copy of their definitions, and builds any new index under a
+// fresh ID that nothing refers to yet. One commit then publishes the definitions and drops the
+// indexes that they replace, so a crash leaves the old table or the new one. That commit is the
+// change's own or, where the schema is transactional, that of the transaction: see [Pending].
 package ddl
 
 import (
@@ -21,7 +22,7 @@ import (
 	"github.com/isola/isola/internal/sqlerr"
 )
 
-// A Session is who makes a change. Its locks last until the statement ends.
+// A Session is who makes a change. Its locks last until the change commits or is undone.
 type Session interface {
 	// Qualify fills in the session's database where a name has none.
 	Qualify(catalog.Name) (catalog.Name, error)
@@ -36,6 +37,10 @@ type Session interface {
 	// through a foreign key, or a table's new name.
 	LockRelated(name catalog.Name, mode lock.Mode) error
 	LockDatabase(name string, mode lock.Mode) error
+	// LockName keeps others from giving a name to anything new.
+	LockName(catalog.Name) error
+	// Vacate waits a while for other sessions to leave a database. With force it ends them.
+	Vacate(database string, force bool) error
 }
 
 // An Environment is what a change works on.
@@ -44,6 +49,8 @@ type Environment struct {
 	Session Session
 	Data    *mvcc.DB
 	Keeper  *catalog.Keeper
+	// Pending takes the change if the schema is transactional, and State.Txn is then the transaction.
+	Pending *Pending
 	// Temporary is the session's temporary tables, which hide others of the same name.
 	Temporary map[catalog.Name]*catalog.Table
 }
@@ -51,23 +58,47 @@ type Environment struct {
 // A change is one statement's work.
 type change struct {
 	Environment
-	txn *mvcc.Txn
+	txn      *mvcc.Txn
+	standard bool // as in expr.Traits
 	// tables and temporary hold the new definitions so far; nil is a table that is gone.
 	tables, temporary map[catalog.Name]*catalog.Table
-	databases         func(*catalog.Draft)
+	// edit, unless nil, is what else happens to the catalog.
+	edit             func(*catalog.Draft)
+	created, dropped []*mvcc.Index
 	// late is an error to report after the change has committed.
 	late error
 }
 
-// Run makes a change and commits it.
+// Run makes a change, and commits it unless the schema is transactional.
 func Run(env Environment, statement ast.Definition) error {
-	c := &change{Environment: env, txn: env.Data.Begin(nil)}
+	traits := env.Language.Traits()
+	c := &change{Environment: env, standard: traits.Standard}
 	c.tables, c.temporary = map[catalog.Name]*catalog.Table{}, map[catalog.Name]*catalog.Table{}
+	if traits.TransactionalSchema {
+		c.txn = env.State.Txn.Data()
+		mark := env.Pending.Mark()
+		err := c.apply(statement)
+		if err == nil {
+			c.stage()
+			return nil
+		}
+		env.Pending.UndoTo(mark, env.Temporary)
+		env.Pending.abandoned = append(env.Pending.abandoned, c.created...)
+		return err
+	}
+	c.txn = env.Data.Begin(nil)
 	if err := c.apply(statement); err != nil {
 		c.txn.Rollback()
 		return err
 	}
 	return c.commit()
+}
+
+func choose[T any](standard bool, yes, no T) T {
+	if standard {
+		return yes
+	}
+	return no
 }
 
 func (c *change) apply(statement ast.Definition) error {
@@ -79,11 +110,17 @@ func (c *change) apply(statement ast.Definition) error {
 	case *ast.CreateTable:
 		return c.createTable(s)
 	case *ast.AlterTable:
-		return c.alterTable(s)
+		return choose(c.standard, c.alterRelation, c.alterTable)(s)
 	case *ast.DropTables:
-		return c.dropTables(s)
+		return choose(c.standard, c.dropRelations, c.dropTables)(s)
 	case *ast.Truncate:
-		return c.truncate(s)
+		return choose(c.standard, c.truncateRelations, c.truncate)(s)
+	case *ast.DropIndexes:
+		return c.dropIndexes(s)
+	case *ast.CreateSequence:
+		return c.createSequence(s)
+	case *ast.DropSequences:
+		return c.dropSequences(s)
 	case *ast.RenameTables:
 		return c.renameTables(s)
 	}
@@ -91,35 +128,57 @@ func (c *change) apply(statement ast.Definition) error {
 }
 
 func (c *change) commit() (err error) {
-	if len(c.tables) == 0 && c.databases == nil {
+	for _, ix := range c.dropped {
+		c.txn.DropIndex(ix)
+	}
+	if edit := c.publisher(); edit == nil {
 		err = c.txn.Commit()
 	} else {
-		err = c.Keeper.Commit(c.txn, c.publish)
+		err = c.Keeper.Commit(c.txn, func(d *catalog.Draft) error {
+			edit(d)
+			return nil
+		})
 	}
 	if err != nil {
 		return err
 	}
-	for name, t := range c.temporary {
-		if delete(c.Temporary, name); t != nil {
-			c.Temporary[name] = t
-		}
-	}
+	overlay(c.Temporary, c.temporary)
 	return c.late
 }
 
-func (c *change) publish(d *catalog.Draft) error {
-	for name, t := range c.tables {
-		if t == nil {
-			d.DropTable(name)
-		} else {
-			d.PutTable(t)
+// stage hands the work so far to the transaction, and so shows it to the session.
+func (c *change) stage() {
+	before := map[catalog.Name]*catalog.Table{}
+	for name := range c.temporary {
+		before[name] = c.Temporary[name]
+	}
+	c.Pending.add(c.Keeper, step{c.publisher(), c.created, c.dropped, before})
+	overlay(c.Temporary, c.temporary)
+	clear(c.temporary)
+	c.tables, c.edit, c.created, c.dropped = map[catalog.Name]*catalog.Table{}, nil, nil, nil
+}
+
+// publisher returns the work so far as an edit of the catalog, or nil if it leaves that alone.
+func (c *change) publisher() func(*catalog.Draft) {
+	tables, edit := c.tables, c.edit
+	if len(tables) == 0 {
+		return edit
+	}
+	return func(d *catalog.Draft) {
+		for name, t := range tables {
+			if t == nil {
+				d.DropTable(name)
+			} else {
+				d.PutTable(t)
+			}
+		}
+		if edit != nil {
+			edit(d)
 		}
 	}
-	if c.databases != nil {
-		c.databases(d)
-	}
-	return nil
 }
+
+func (c *change) catalog() *catalog.Catalog { return c.Pending.Catalog(c.Keeper) }
 
 // table returns a definition as the change has it so far, or nil.
 func (c *change) table(name catalog.Name, temporary bool) *catalog.Table {
@@ -129,7 +188,7 @@ func (c *change) table(name catalog.Name, temporary bool) *catalog.Table {
 	if temporary {
 		return c.Temporary[name]
 	}
-	return c.Keeper.Latest().Table(name)
+	return c.catalog().Table(name)
 }
 
 func (c *change) changed(temporary bool) map[catalog.Name]*catalog.Table {
@@ -149,7 +208,7 @@ func (c *change) children(parent *catalog.Table) (found []*catalog.Table) {
 	if parent.Temporary {
 		return nil
 	}
-	for _, t := range c.Keeper.Latest().Children(parent.Name) {
+	for _, t := range c.catalog().Children(parent.Name) {
 		if _, changed := c.tables[t.Name]; !changed {
 			found = append(found, t)
 		}
@@ -179,6 +238,9 @@ func (c *change) permit(name catalog.Name, needs catalog.Privileges) error {
 
 // open returns the existing table that a name means, locked unless it is temporary.
 func (c *change) open(name catalog.Name, needs catalog.Privileges, wait *time.Duration) (*catalog.Table, error) {
+	if c.standard {
+		return c.openRelation(name, kindTable, needs, isolation.Exclusive)
+	}
 	name, err := c.Session.Qualify(name)
 	if err != nil {
 		return nil, err
@@ -218,18 +280,20 @@ func (c *change) reserve(name catalog.Name, temporary bool, lockName func(catalo
 	if name, err = c.Session.Qualify(name); err != nil {
 		return name, err
 	}
-	if err := checkName("table", name.Table); err != nil {
+	if err := c.checkName("table", name.Table); err != nil {
 		return name, err
 	}
 	if temporary {
 		err = c.Session.Require(catalog.Name{Database: name.Database}, catalog.CreateTemporary)
-	} else if err = c.permit(name, catalog.Create); err == nil {
+	} else if err = c.permit(name, catalog.Create); err == nil && !c.standard {
 		err = lockName(name)
 	}
 	switch {
 	case err != nil:
-	case c.Keeper.Latest().Database(name.Database) == nil:
+	case c.catalog().Database(name.Database) == nil:
 		err = sqlerr.UnknownDatabase.New(name.Database)
+	case c.standard:
+		err = c.claim(name, temporary, kindTable)
 	case c.table(name, temporary) != nil:
 		err = sqlerr.TableExists.New(name.Table)
 	}
@@ -247,8 +311,9 @@ func (c *change) excuse(given bool, err error) error {
 
 const maxNameLength = 64
 
-func checkName(kind, name string) error {
+func (c *change) checkName(kind, name string) error {
 	switch {
+	case c.standard: // whatever can be quoted will do
 	case name == "" || strings.HasSuffix(name, " ") || strings.Contains(name, "\x00") || !utf8.ValidString(name):
 		return sqlerr.BadName.New(kind, name)
 	case utf8.RuneCountInString(name) > maxNameLength:

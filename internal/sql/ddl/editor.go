@@ -5,6 +5,7 @@ import (
 
 	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/sql/ast"
+	"github.com/isola/isola/internal/sql/plan"
 	"github.com/isola/isola/internal/sqlerr"
 )
 
@@ -31,22 +32,19 @@ type editor struct {
 	ignore    bool
 	algorithm ast.Algorithm
 	newChecks bool
+	indexOnly bool // the keys that it adds are not constraints
 }
 
 func (c *change) newEditor(old, t *catalog.Table) *editor {
-	e := &editor{change: c, old: old, t: t, origin: map[*catalog.Column]*catalog.Column{}, rewrite: old == nil}
-	for _, ix := range t.Indexes {
-		if k := (&key{Index: ix}); !ix.Hidden() {
-			for _, p := range ix.Parts {
-				k.columns = append(k.columns, t.Columns[p.Column])
-			}
-			e.keys = append(e.keys, k)
-		}
-	}
+	e := &editor{change: c, old: old, t: t, keys: keysIn(t), origin: map[*catalog.Column]*catalog.Column{}, rewrite: old == nil}
 	for i := 0; old != nil && i < len(t.Columns); i++ {
 		e.origin[t.Columns[i]] = old.Columns[i]
 	}
 	return e
+}
+
+func (e *editor) definition() plan.Definition {
+	return plan.NewDefinition(e.Environment.Environment, e.t)
 }
 
 // The changes are made in phases, since those of one statement may refer to one another in any order.
@@ -81,7 +79,7 @@ func (e *editor) edit(changes []ast.Change) error {
 			if phase(c) != now {
 				continue
 			}
-			if err := e.apply(c); err != nil {
+			if err := choose(e.standard, e.applyStandard, e.apply)(c); err != nil {
 				return err
 			}
 		}
@@ -94,17 +92,22 @@ func (e *editor) run(changes []ast.Change) error {
 	if err := e.edit(changes); err != nil {
 		return err
 	}
-	for _, step := range []func() error{
+	steps := []func() error{
 		e.settleColumns, e.settleKeys, e.checkRowWidth, e.checkDefinitions, e.checkAlgorithm, e.checkForeignKeys, e.build, e.validateForeignKeys,
-	} {
+	}
+	if e.standard {
+		steps = []func() error{e.settleLayout, e.settleDefaults, e.checkReferences, e.build, e.verifyRows, e.validateForeignKeys}
+	}
+	for _, step := range steps {
 		if err := step(); err != nil {
 			return err
 		}
 	}
-	if e.put(e.t); e.renameTo == nil {
-		return nil
+	e.put(e.t)
+	if err := e.settleSequences(); err != nil || e.renameTo == nil {
+		return err
 	}
-	if to, err := e.Session.Qualify(*e.renameTo); err != nil || to == e.t.Name {
+	if to, err := e.Session.Qualify(*e.renameTo); err != nil || to == e.t.Name && !e.standard {
 		return err
 	}
 	return e.rename(e.t, *e.renameTo)
@@ -165,7 +168,7 @@ func without[T any](list *[]T, match func(T) bool) bool {
 }
 
 func (e *editor) remove(r *ast.Remove) error {
-	named := func(name string) bool { return catalog.SameName(name, r.Name) }
+	named := func(name string) bool { return e.t.SameName(name, r.Name) }
 	constraint, found := r.Object == ast.ObjectConstraint, false
 	if r.Object == ast.ObjectColumn && e.t.Column(r.Name) >= 0 {
 		return e.dropColumn(e.t.Column(r.Name))
@@ -187,7 +190,7 @@ func (e *editor) remove(r *ast.Remove) error {
 
 func (e *editor) addCheck(check catalog.Check) error {
 	taken := func(name string) bool {
-		return slices.ContainsFunc(e.t.Checks, func(c catalog.Check) bool { return catalog.SameName(c.Name, name) })
+		return slices.ContainsFunc(e.t.Checks, func(c catalog.Check) bool { return e.t.SameName(c.Name, name) })
 	}
 	switch {
 	case check.Column != "":

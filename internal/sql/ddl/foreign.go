@@ -24,7 +24,7 @@ func (e *editor) addForeignKey(a *ast.AddForeignKey) error {
 	fk.Columns, fk.ParentColumns = slices.Clone(fk.Columns), slices.Clone(fk.ParentColumns)
 	fk.Parent.Database = cmp.Or(fk.Parent.Database, e.t.Name.Database)
 	taken := func(name string) bool {
-		return slices.ContainsFunc(e.t.ForeignKeys, func(other catalog.ForeignKey) bool { return catalog.SameName(other.Name, name) })
+		return slices.ContainsFunc(e.t.ForeignKeys, func(other catalog.ForeignKey) bool { return e.t.SameName(other.Name, name) })
 	}
 	if fk.Name == "" {
 		fk.Name = freeName(e.t.Name.Table+keyInfix, 1, taken)
@@ -95,8 +95,8 @@ func (e *editor) checkForeignKeys() error {
 
 // keyNameUsed reports whether another table of the database has a foreign key of a name.
 func (e *editor) keyNameUsed(name string) bool {
-	return slices.ContainsFunc(e.Keeper.Latest().Tables(e.t.Name.Database), func(t *catalog.Table) bool {
-		return t.Name != e.t.Name && slices.ContainsFunc(t.ForeignKeys, func(fk catalog.ForeignKey) bool { return catalog.SameName(fk.Name, name) })
+	return slices.ContainsFunc(e.catalog().Tables(e.t.Name.Database), func(t *catalog.Table) bool {
+		return t.Name != e.t.Name && slices.ContainsFunc(t.ForeignKeys, func(fk catalog.ForeignKey) bool { return e.t.SameName(fk.Name, name) })
 	})
 }
 
@@ -136,7 +136,7 @@ func (e *editor) lostEnd(columns []string, changes []ast.Change) (column string,
 		return "", nil
 	}
 	for _, change := range changes {
-		if _, to := renaming(change); catalog.SameName(to, columns[i]) {
+		if _, to := renaming(change); e.t.SameName(to, columns[i]) {
 			return columns[i], nil
 		}
 	}
@@ -190,7 +190,7 @@ func (e *editor) validateForeignKeys() error {
 			if !complete {
 				return nil
 			}
-			found, err := ref.ParentIndex.Data.Any(span.Range, mvcc.Latest(nil))
+			found, err := ref.ParentIndex.Data.Any(span.Range, e.latest())
 			if err == nil && !found {
 				err = ref.NoParent(values)
 			}

@@ -24,18 +24,30 @@ type key struct {
 	columns []*catalog.Column
 }
 
+func keysIn(t *catalog.Table) (keys []*key) {
+	for _, ix := range t.Indexes {
+		if k := (&key{Index: ix}); !ix.Hidden() {
+			for _, p := range ix.Parts {
+				k.columns = append(k.columns, t.Columns[p.Column])
+			}
+			keys = append(keys, k)
+		}
+	}
+	return keys
+}
+
 func (e *editor) hasKey(name string) bool {
-	return slices.ContainsFunc(e.keys, func(k *key) bool { return catalog.SameName(k.Name, name) })
+	return slices.ContainsFunc(e.keys, func(k *key) bool { return e.t.SameName(k.Name, name) })
 }
 
 func (e *editor) checkKeyName(name string) error {
-	if catalog.SameName(name, primaryName) {
+	if e.t.SameName(name, primaryName) {
 		return sqlerr.BadName.New("index", name)
 	}
 	if e.hasKey(name) {
 		return sqlerr.DuplicateIndex.New(name)
 	}
-	return checkName("index", name)
+	return e.checkName("index", name)
 }
 
 func (e *editor) addIndex(a *ast.AddIndex, implicit bool) error {
@@ -80,7 +92,7 @@ func (k *key) leadsWith(columns []*catalog.Column) bool {
 func isPrefix(p catalog.Part) bool { return p.Prefix > 0 }
 
 func (e *editor) renameIndex(r *ast.Rename) error {
-	i := slices.IndexFunc(e.keys, func(k *key) bool { return catalog.SameName(k.Name, r.From) && !k.Primary })
+	i := slices.IndexFunc(e.keys, func(k *key) bool { return e.t.SameName(k.Name, r.From) && !k.Primary })
 	if i < 0 {
 		return sqlerr.UnknownIndex.New(r.From, e.t.Name.Table)
 	}

@@ -15,10 +15,12 @@ import (
 func (c *change) createTable(s *ast.CreateTable) error {
 	name, err := c.reserve(s.Name, s.Temporary, c.lockToCreate)
 	if err != nil {
-		return c.excuse(s.IfNotExists && errors.Is(err, sqlerr.TableExists), err)
+		return c.excuseExisting(s.IfNotExists, name.Table, err)
 	}
-	t := &catalog.Table{Collation: c.Keeper.Latest().Database(name.Database).Collation}
-	if s.Like != nil {
+	t := &catalog.Table{Collation: c.catalog().Database(name.Database).Collation}
+	if s.Like != nil && c.standard {
+		return sqlerr.NotSupported.New("CREATE TABLE … LIKE")
+	} else if s.Like != nil {
 		model, _, err := c.Tables.Open(plan.Use{Name: *s.Like, Alias: s.Like.Table, Needs: catalog.Select})
 		if err != nil {
 			return err
@@ -29,7 +31,7 @@ func (c *change) createTable(s *ast.CreateTable) error {
 		t = model.Clone()
 		t.ForeignKeys = nil
 	}
-	t.Name, t.Temporary = name, s.Temporary
+	t.Name, t.Temporary, t.ExactNames = name, s.Temporary, c.standard
 	return c.newEditor(nil, t).run(s.Changes)
 }
 
@@ -76,12 +78,16 @@ func (c *change) dropTables(s *ast.DropTables) error {
 	return nil
 }
 
+func (c *change) discard(t *catalog.Table) {
+	c.changed(t.Temporary)[t.Name] = nil
+	for _, ix := range t.Indexes {
+		c.dropped = append(c.dropped, ix.Data)
+	}
+}
+
 func (c *change) drop(tables []*catalog.Table) error {
 	for _, t := range tables {
-		c.changed(t.Temporary)[t.Name] = nil
-		for _, ix := range t.Indexes {
-			c.txn.DropIndex(ix.Data)
-		}
+		c.discard(t)
 	}
 	if c.State.ForeignKeyChecks && slices.ContainsFunc(tables, func(t *catalog.Table) bool { return len(c.children(t)) > 0 }) {
 		return sqlerr.TableIsReferenced
@@ -97,10 +103,15 @@ func (c *change) truncate(s *ast.Truncate) error {
 	if children := c.children(t); len(children) > 0 && c.State.ForeignKeyChecks {
 		return sqlerr.TruncateParent.New(c.Language.DescribeForeignKey(children[0], keysTo(children[0], t.Name)[0]))
 	}
+	return c.empty(t)
+}
+
+// empty gives a table new indexes with nothing in them. A sequence starts again.
+func (c *change) empty(t *catalog.Table) (err error) {
+	c.discard(t)
 	t = t.Clone()
 	for _, ix := range t.Indexes {
-		c.txn.DropIndex(ix.Data)
-		if ix.Data, err = c.txn.CreateIndex(nil, t.Temporary); err != nil {
+		if ix.Data, err = c.createData(nil, t.Temporary); err != nil {
 			return err
 		}
 	}
@@ -138,7 +149,7 @@ func (c *change) rename(t *catalog.Table, to catalog.Name) (err error) {
 		return err
 	}
 	for i, fk := range renamed.ForeignKeys {
-		if number, generated := strings.CutPrefix(fk.Name, from.Table+keyInfix); generated {
+		if number, generated := strings.CutPrefix(fk.Name, from.Table+keyInfix); generated && !c.standard {
 			renamed.ForeignKeys[i].Name = to.Table + keyInfix + number
 		}
 	}

@@ -1,0 +1,298 @@
+package ddl
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/sql/ast"
+	"github.com/isola/isola/internal/sqlerr"
+	"github.com/isola/isola/internal/value"
+)
+
+func (k *key) names() (names []string) {
+	for _, c := range k.columns {
+		names = append(names, c.Name)
+	}
+	return names
+}
+
+// others returns what else shares the edited table's set of names.
+func (e *editor) others() []*catalog.Table {
+	return slices.DeleteFunc(e.all(e.t.Name.Database, e.t.Temporary), isNamed(e.t.Name))
+}
+
+func (e *editor) relationTaken(name string) bool {
+	return name == e.t.Name.Table || e.hasKey(name) ||
+		slices.ContainsFunc(e.others(), func(t *catalog.Table) bool { return t.Name.Table == name || t.Index(name) != nil })
+}
+
+func hasRule(t *catalog.Table, name string) bool {
+	return slices.ContainsFunc(t.Checks, func(c catalog.Check) bool { return c.Name == name }) ||
+		slices.ContainsFunc(t.ForeignKeys, func(fk catalog.ForeignKey) bool { return fk.Name == name })
+}
+
+func (e *editor) hasConstraint(name string) bool {
+	return hasRule(e.t, name) || slices.ContainsFunc(e.keys, func(k *key) bool { return k.Constraint && k.Name == name })
+}
+
+// nameConstraint checks the name of a new check or foreign key, or makes one that no table uses.
+func (e *editor) nameConstraint(given string, columns []string, label string) (string, error) {
+	if e.hasConstraint(given) {
+		return "", sqlerr.ConstraintExists.New(given, e.t.Name.Table)
+	}
+	if given != "" {
+		return given, nil
+	}
+	return generateName(e.t.Name.Table, columns, label, func(name string) bool {
+		return e.hasConstraint(name) || slices.ContainsFunc(e.others(), func(t *catalog.Table) bool { return hasRule(t, name) })
+	}), nil
+}
+
+func (e *editor) claimKeyName(name string, constraint bool) error {
+	switch {
+	case e.relationTaken(name):
+		return sqlerr.TableExists.New(name)
+	case constraint && hasRule(e.t, name):
+		return sqlerr.ConstraintExists.New(name, e.t.Name.Table)
+	case e.old != nil && e.old.Index(name) != nil: // this statement has freed it
+		return nil
+	}
+	return e.claim(catalog.Name{Database: e.t.Name.Database, Table: name}, e.t.Temporary, kindIndex)
+}
+
+func (e *editor) addKey(a *ast.AddIndex) error {
+	k := &key{Index: &catalog.Index{Name: a.Name, Primary: a.Primary, Unique: a.Unique || a.Primary, Constraint: !e.indexOnly}}
+	var named []string
+	for _, p := range a.Parts {
+		named, k.Parts = append(named, p.Column), append(k.Parts, catalog.Part{Descending: p.Descending})
+	}
+	named = append(named, a.Include...)
+	label, kind := "key", "unique"
+	for i, name := range named {
+		switch at := e.t.Column(name); {
+		case at < 0 && k.Constraint:
+			return sqlerr.UnknownKeyColumn.New(name)
+		case at < 0:
+			return sqlerr.NoColumnNamed.New(name)
+		case i < len(k.Parts):
+			k.columns = append(k.columns, e.t.Columns[at])
+		}
+	}
+	if !k.Constraint {
+		label = "idx"
+	} else if k.Primary {
+		label, kind, named = "pkey", "primary key", nil
+	}
+	for i, c := range k.columns {
+		if k.Constraint && slices.Contains(k.columns[:i], c) {
+			return sqlerr.KeyColumnTwice.New(c.Name, kind)
+		}
+	}
+	if k.Primary && slices.ContainsFunc(e.keys, func(other *key) bool { return other.Primary }) {
+		return sqlerr.SecondPrimary.New(e.t.Name.Table)
+	}
+	if k.Name == "" {
+		// A new table gets one index for two constraints that say the same.
+		if e.old == nil && !k.Primary && slices.ContainsFunc(e.keys, func(other *key) bool { return slices.Equal(other.columns, k.columns) }) {
+			return nil
+		}
+		k.Name = generateName(e.t.Name.Table, named, label, func(name string) bool { return e.relationTaken(name) || hasRule(e.t, name) })
+	}
+	if err := e.claimKeyName(k.Name, k.Constraint); err != nil {
+		return e.excuseExisting(a.IfNotExists, k.Name, err)
+	}
+	// Writes reach the indexes in this order, which decides the key that a duplicate is reported for.
+	if e.old == nil && k.Primary {
+		e.keys = slices.Insert(e.keys, 0, k)
+	} else {
+		e.keys = append(e.keys, k)
+	}
+	return nil
+}
+
+func (e *editor) addNamedCheck(check catalog.Check) error {
+	_, read, err := e.definition().Compile(check.Expr, "CHECK")
+	if err != nil {
+		return err
+	}
+	if read = slices.Compact(read); len(read) > 1 {
+		read = nil
+	}
+	check.Name, err = e.nameConstraint(check.Name, read, "check")
+	check.Column, e.newChecks = "", true
+	e.t.Checks = append(e.t.Checks, check)
+	e.sortChecks()
+	return err
+}
+
+// sortChecks puts the checks in the order in which a row is tested.
+func (e *editor) sortChecks() {
+	slices.SortFunc(e.t.Checks, func(a, b catalog.Check) int { return strings.Compare(a.Name, b.Name) })
+}
+
+func (e *editor) addReference(fk catalog.ForeignKey) (err error) {
+	fk.Columns, fk.ParentColumns = slices.Clone(fk.Columns), slices.Clone(fk.ParentColumns)
+	if fk.Name, err = e.nameConstraint(fk.Name, fk.Columns, "fkey"); err != nil {
+		return err
+	}
+	if fk.Parent, err = e.Session.Qualify(fk.Parent); err != nil {
+		return err
+	}
+	parent := e.t
+	if fk.Parent != e.t.Name {
+		if parent, err = e.openRelation(fk.Parent, kindTable, catalog.References, isolation.BarWritersAlone); err != nil {
+			return err
+		}
+	}
+	switch {
+	case e.t.Temporary && parent.Temporary:
+		return sqlerr.NotSupported.New("a foreign key between temporary tables")
+	case e.t.Temporary:
+		return sqlerr.ReferenceLifetime.New("temporary")
+	case parent.Temporary:
+		return sqlerr.ReferenceLifetime.New("permanent")
+	}
+	if len(fk.ParentColumns) == 0 {
+		keys := e.keysOf(parent)
+		primary := slices.IndexFunc(keys, func(k *key) bool { return k.Primary })
+		if primary < 0 {
+			return sqlerr.NoParentPrimary.New(fk.Parent.Table)
+		}
+		fk.ParentColumns = keys[primary].names()
+	}
+	e.t.ForeignKeys, e.newKeys = append(e.t.ForeignKeys, fk), append(e.newKeys, fk.Name)
+	return nil
+}
+
+func (e *editor) keysOf(t *catalog.Table) []*key {
+	if t == e.t {
+		return e.keys
+	}
+	return keysIn(t)
+}
+
+// serves reports whether a key is unique on just the columns that a foreign key refers to.
+func (k *key) serves(fk catalog.ForeignKey) bool {
+	return k.Unique && slices.Equal(slices.Sorted(slices.Values(k.names())), slices.Sorted(slices.Values(fk.ParentColumns)))
+}
+
+// checkReferences makes sure that the ends of each foreign key from or to the table fit.
+func (e *editor) checkReferences() error {
+	for _, child := range append(e.children(e.t), e.t) {
+		for _, fk := range child.ForeignKeys {
+			if child != e.t && fk.Parent != e.t.Name {
+				continue
+			}
+			if err := e.checkReference(child, fk, e.parentOf(fk)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (e *editor) checkReference(child *catalog.Table, fk catalog.ForeignKey, parent *catalog.Table) error {
+	if i := slices.IndexFunc(fk.Columns, func(name string) bool { return child.Column(name) < 0 }); i >= 0 {
+		return sqlerr.NoReferenceColumn.New(fk.Columns[i])
+	}
+	if i := slices.IndexFunc(fk.ParentColumns, func(name string) bool { return parent.Column(name) < 0 }); i >= 0 {
+		return sqlerr.NoReferenceColumn.New(fk.ParentColumns[i])
+	}
+	if !slices.ContainsFunc(e.keysOf(parent), func(k *key) bool { return k.serves(fk) }) {
+		return sqlerr.NoParentKey.New(parent.Name.Table)
+	}
+	if len(fk.Columns) != len(fk.ParentColumns) {
+		return sqlerr.ReferenceWidth
+	}
+	for i, name := range fk.Columns {
+		from, to := child.Columns[child.Column(name)], parent.Columns[parent.Column(fk.ParentColumns[i])]
+		if !refersTo(from.Type, to.Type) {
+			return sqlerr.ReferenceTypes.New(fk.Name, from.Name, to.Name, e.Language.DescribeType(from.Type), e.Language.DescribeType(to.Type))
+		}
+	}
+	return nil
+}
+
+// refersTo reports whether values of a type can be looked up in a key of another.
+func refersTo(from, to value.Type) bool {
+	switch {
+	case (from.Name == value.NameBoolean) != (to.Name == value.NameBoolean):
+		return false
+	case from.Kind == value.KindString:
+		return keyedAlike(from, to)
+	}
+	return from.Kind == to.Kind || from.Kind.IsInteger() && to.Kind.IsNumber()
+}
+
+// referrer describes a foreign key to the table that matches, or is empty if there is none.
+func (e *editor) referrer(match func(catalog.ForeignKey) bool) string {
+	for _, child := range append(e.children(e.t), e.t) {
+		for _, fk := range keysTo(child, e.t.Name) {
+			if match(fk) {
+				return describeKey(child, fk)
+			}
+		}
+	}
+	return ""
+}
+
+// dropReferences drops the foreign keys that match, once nobody is using their parents.
+func (e *editor) dropReferences(match func(catalog.ForeignKey) bool) (found bool, err error) {
+	for _, fk := range e.t.ForeignKeys {
+		if match(fk) && err == nil {
+			err = e.lockRelated(fk.Parent)
+		}
+	}
+	return without(&e.t.ForeignKeys, match), err
+}
+
+func (e *editor) removeConstraint(r *ast.Remove) error {
+	table, asIndex := e.t.Name.Table, r.Object == ast.ObjectIndex
+	if i := slices.IndexFunc(e.keys, func(k *key) bool { return k.Name == r.Name && (asIndex || k.Constraint) }); i >= 0 {
+		k, object := e.keys[i], "index "+r.Name
+		if k.Constraint && asIndex {
+			return sqlerr.IndexOfConstraint.New(r.Name, table)
+		} else if k.Constraint {
+			object = "constraint " + r.Name + " on table " + table
+		}
+		e.keys = slices.Delete(e.keys, i, i+1)
+		dependent := e.referrer(func(fk catalog.ForeignKey) bool {
+			return !slices.ContainsFunc(e.keys, func(other *key) bool { return other.serves(fk) })
+		})
+		if dependent != "" {
+			return sqlerr.HasDependents.New(object, dependent, "index "+r.Name)
+		}
+		return nil
+	}
+	found, err := e.dropReferences(func(fk catalog.ForeignKey) bool { return fk.Name == r.Name })
+	switch {
+	case found || without(&e.t.Checks, func(c catalog.Check) bool { return c.Name == r.Name }):
+		return err
+	case r.IfExists:
+		return e.excuse(true, sqlerr.SkippedMissingPart.New("constraint", r.Name, table))
+	}
+	return sqlerr.NoSuchConstraint.New(r.Name, table)
+}
+
+func (e *editor) renameConstraint(r *ast.Rename) error {
+	if i := slices.IndexFunc(e.keys, func(k *key) bool { return k.Name == r.From }); i >= 0 {
+		err := e.claimKeyName(r.To, e.keys[i].Constraint)
+		e.keys[i].Name = r.To
+		return err
+	}
+	if !hasRule(e.t, r.From) {
+		return sqlerr.NoSuchConstraint.New(r.From, e.t.Name.Table)
+	}
+	if e.hasConstraint(r.To) {
+		return sqlerr.ConstraintExists.New(r.To, e.t.Name.Table)
+	}
+	if i := slices.IndexFunc(e.t.ForeignKeys, func(fk catalog.ForeignKey) bool { return fk.Name == r.From }); i >= 0 {
+		e.t.ForeignKeys[i].Name = r.To
+	} else {
+		e.t.Checks[slices.IndexFunc(e.t.Checks, func(c catalog.Check) bool { return c.Name == r.From })].Name = r.To
+		e.sortChecks()
+	}
+	return nil
+}

@@ -1,0 +1,309 @@
+package ddl
+
+// This file and constraint.go hold what differs under expr.Traits.Standard. There tables, indexes
+// and sequences are relations, with one set of names in each database, and an object that another
+// depends on cannot be dropped alone.
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/lock"
+	"github.com/isola/isola/internal/sql/ast"
+	"github.com/isola/isola/internal/sqlerr"
+)
+
+// The kinds of relation.
+const (
+	kindTable    = "table"
+	kindIndex    = "index"
+	kindSequence = "sequence"
+)
+
+const maxNameBytes = 63
+
+// all lists a database's temporary or lasting tables and sequences, as the change has them so far.
+func (c *change) all(database string, temporary bool) []*catalog.Table {
+	tables := map[catalog.Name]*catalog.Table{}
+	if temporary {
+		maps.Copy(tables, c.Temporary)
+	} else {
+		for _, t := range c.catalog().Tables(database) {
+			tables[t.Name] = t
+		}
+	}
+	overlay(tables, c.changed(temporary))
+	return slices.SortedFunc(maps.Values(tables), func(a, b *catalog.Table) int { return compareNames(a.Name, b.Name) })
+}
+
+// relation returns what has a name, and its kind. For an index it returns the table.
+func (c *change) relation(name catalog.Name, temporary bool) (_ *catalog.Table, kind string) {
+	if t := c.table(name, temporary); t != nil && t.Sequence != nil {
+		return t, kindSequence
+	} else if t != nil {
+		return t, kindTable
+	}
+	for _, t := range c.all(name.Database, temporary) {
+		if t.Index(name.Table) != nil {
+			return t, kindIndex
+		}
+	}
+	return nil, ""
+}
+
+// openRelation returns a table or a sequence, or the table of an index, locked unless it is temporary.
+func (c *change) openRelation(name catalog.Name, kind string, needs catalog.Privileges, mode lock.Mode) (*catalog.Table, error) {
+	name, err := c.Session.Qualify(name)
+	if err != nil {
+		return nil, err
+	}
+	// The name may mean something else after a wait.
+	for locked := (catalog.Name{}); ; {
+		t, found := c.relation(name, true)
+		if t == nil {
+			t, found = c.relation(name, false)
+		}
+		switch {
+		case t == nil:
+			return nil, sqlerr.UnknownTable.New(name.Database, name.Table)
+		case found != kind && kind == kindIndex:
+			return nil, sqlerr.WrongKind.New(name.Table, "an "+kind)
+		case found != kind:
+			return nil, sqlerr.WrongKind.New(name.Table, "a "+kind)
+		case t.Temporary || t.Name == locked:
+			return t, nil
+		}
+		if err := c.permit(t.Name, needs); err != nil {
+			return nil, err
+		}
+		if err := c.Session.LockTable(t.Name, mode, nil); err != nil {
+			return nil, err
+		}
+		locked = t.Name
+	}
+}
+
+// claim takes a free name for a new relation. It waits for another transaction that has claimed
+// the name. The lock is not the table's, since to others there is as yet no table to wait for.
+func (c *change) claim(name catalog.Name, temporary bool, kind string) error {
+	if t, _ := c.relation(name, temporary); t != nil {
+		return sqlerr.TableExists.New(name.Table)
+	}
+	if temporary {
+		return nil
+	}
+	if err := c.Session.LockName(name); err != nil {
+		return err
+	}
+	switch t, _ := c.relation(name, false); {
+	case t == nil:
+		return nil
+	case kind == kindTable:
+		return sqlerr.TableNameRace.New(name.Table)
+	}
+	return sqlerr.NameRace.New(name.Table)
+}
+
+// excuseExisting is excuse for IF NOT EXISTS on a relation.
+func (c *change) excuseExisting(given bool, name string, err error) error {
+	if given = given && errors.Is(err, sqlerr.TableExists); given && c.standard {
+		err = sqlerr.SkippedRelation.New(name)
+	}
+	return c.excuse(given, err)
+}
+
+// generateName joins a table's name, some columns' and a label, and numbers the label until the
+// result is free. To fit, it shortens whichever of the first two is the longer.
+func generateName(table string, columns []string, label string, taken func(string) bool) string {
+	for n, suffix := 1, label; ; n, suffix = n+1, label+strconv.Itoa(n) {
+		first, second, joint := table, strings.Join(columns, "_"), strings.Repeat("_", min(len(columns), 1))
+		for len(first)+len(joint)+len(second)+1+len(suffix) > maxNameBytes {
+			if len(first) > len(second) {
+				first = first[:len(first)-1]
+			} else {
+				second = second[:len(second)-1]
+			}
+		}
+		if name := strings.ToValidUTF8(first+joint+second, "") + "_" + suffix; !taken(name) {
+			return name
+		}
+	}
+}
+
+// openToDrop returns what openRelation does, or nil for a missing relation that IF EXISTS excuses.
+func (c *change) openToDrop(name catalog.Name, kind string, ifExists bool) (*catalog.Table, error) {
+	t, err := c.openRelation(name, kind, catalog.Drop, isolation.Exclusive)
+	switch {
+	case !errors.Is(err, sqlerr.UnknownTable):
+		return t, err
+	case !ifExists:
+		return nil, dropMissing[kind].New(name.Table)
+	}
+	c.State.Note(sqlerr.SkippedMissing.New(kind, name.Table))
+	return nil, nil
+}
+
+var dropMissing = map[string]sqlerr.Condition{kindTable: sqlerr.DropNoTable, kindIndex: sqlerr.DropNoIndex, kindSequence: sqlerr.DropNoSequence}
+
+// checkIdle refuses to change a table that deferred checks may have yet to read.
+func (c *change) checkIdle(t *catalog.Table, statement string) error {
+	keys := slices.Clone(t.ForeignKeys)
+	for _, child := range c.children(t) {
+		keys = append(keys, keysTo(child, t.Name)...)
+	}
+	if c.State.Constraints.Waiting() && slices.ContainsFunc(keys, func(fk catalog.ForeignKey) bool { return fk.Deferrable }) {
+		return sqlerr.ChecksWaiting.New(statement, t.Name.Table)
+	}
+	return nil
+}
+
+func (c *change) dropRelations(s *ast.DropTables) error {
+	var tables []*catalog.Table
+	for _, name := range s.Names {
+		t, err := c.openToDrop(name, kindTable, s.IfExists)
+		if t != nil {
+			tables, err = append(tables, t), c.checkIdle(t, "DROP TABLE")
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for _, t := range tables {
+		c.discard(t)
+	}
+	for _, t := range tables {
+		if err := c.dropDependents(t, s.Cascade); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// dropDependents follows the dropping of a table.
+func (c *change) dropDependents(t *catalog.Table, cascade bool) error {
+	for _, fk := range t.ForeignKeys {
+		if err := c.lockRelated(fk.Parent); err != nil {
+			return err
+		}
+	}
+	for _, child := range c.children(t) {
+		if err := c.lockRelated(child.Name); err != nil {
+			return err
+		}
+	}
+	for _, child := range c.children(t) {
+		for _, fk := range keysTo(child, t.Name) {
+			if !cascade {
+				return sqlerr.HasDependents.New("table "+t.Name.Table, describeKey(child, fk), "table "+t.Name.Table)
+			}
+			c.State.Note(sqlerr.DropCascaded.New(describeKey(child, fk)))
+		}
+		child = child.Clone()
+		without(&child.ForeignKeys, func(fk catalog.ForeignKey) bool { return fk.Parent == t.Name })
+		c.put(child)
+	}
+	return c.eachSequence(t, t.Columns, c.dropSequence)
+}
+
+func describeKey(child *catalog.Table, fk catalog.ForeignKey) string {
+	return "constraint " + fk.Name + " on table " + child.Name.Table
+}
+
+func (c *change) dropIndexes(s *ast.DropIndexes) error {
+	for _, name := range s.Names {
+		t, err := c.openToDrop(name, kindIndex, s.IfExists)
+		if t != nil {
+			err = c.newEditor(t, t.Clone()).run([]ast.Change{&ast.Remove{Object: ast.ObjectIndex, Name: name.Table}})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *change) truncateRelations(s *ast.Truncate) error {
+	var tables []*catalog.Table
+	add := func(name catalog.Name) error {
+		t, err := c.openRelation(name, kindTable, catalog.Drop, isolation.Exclusive)
+		if err != nil || slices.ContainsFunc(tables, isNamed(t.Name)) {
+			return err
+		}
+		tables = append(tables, t)
+		return c.checkIdle(t, "TRUNCATE")
+	}
+	for _, name := range append([]catalog.Name{s.Name}, s.Others...) {
+		if err := add(name); err != nil {
+			return err
+		}
+	}
+	for i := 0; i < len(tables); i++ {
+		for _, child := range c.children(tables[i]) {
+			if slices.ContainsFunc(tables, isNamed(child.Name)) {
+				continue
+			}
+			if !s.Cascade {
+				return sqlerr.TruncateReferenced.New(child.Name.Table, tables[i].Name.Table)
+			}
+			c.State.Note(sqlerr.TruncateCascaded.New(child.Name.Table))
+			if err := add(child.Name); err != nil {
+				return err
+			}
+		}
+	}
+	for _, t := range tables {
+		err := c.empty(t)
+		if err == nil && s.Restart {
+			err = c.eachSequence(t, t.Columns, c.empty)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func isNamed(name catalog.Name) func(*catalog.Table) bool {
+	return func(t *catalog.Table) bool { return t.Name == name }
+}
+
+func (c *change) alterRelation(s *ast.AlterTable) error {
+	needs, mode, statement := catalog.Alter, isolation.BarWritersAlone, "ALTER TABLE"
+	if s.IndexOnly {
+		needs, mode, statement = catalog.IndexPrivilege, isolation.BarWriters, "CREATE INDEX"
+	} else if slices.ContainsFunc(s.Changes, func(c ast.Change) bool { return phase(c) != referring }) {
+		mode = isolation.Exclusive
+	}
+	t, err := c.openRelation(s.Name, kindTable, needs, mode)
+	if s.IfExists && errors.Is(err, sqlerr.UnknownTable) {
+		return c.excuse(true, sqlerr.SkippedMissing.New("relation", s.Name.Table))
+	}
+	if err == nil {
+		err = c.checkIdle(t, statement)
+	}
+	if err != nil {
+		return err
+	}
+	e := c.newEditor(t, t.Clone())
+	e.indexOnly = s.IndexOnly
+	if err := e.run(s.Changes); err != nil || !s.IndexOnly || t.Temporary {
+		return err
+	}
+	// Its lock lets others add indexes too, so it must add to whatever definition they leave.
+	delete(c.tables, t.Name)
+	added := e.t.Indexes[len(t.Indexes):]
+	c.edit = func(d *catalog.Draft) {
+		extended := d.Table(t.Name).Clone()
+		for _, ix := range added {
+			extended.Indexes = append(extended.Indexes, new(*ix))
+		}
+		extended.Link()
+		d.PutTable(extended)
+	}
+	return nil
+}
