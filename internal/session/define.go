@@ -1,6 +1,7 @@
 package session
 
 import (
+	"slices"
 	"time"
 
 	"github.com/isola/isola/internal/catalog"
@@ -11,8 +12,14 @@ import (
 	"github.com/isola/isola/internal/sqlerr"
 )
 
-// define runs a schema change. It commits first, unless it only creates or drops temporary tables.
+// define runs a schema change. Unless the schema is transactional, or it only creates or drops
+// temporary tables, it commits first.
 func (s *Session) define(st *Statement, definition ast.Definition) error {
+	if s.traits.TransactionalSchema {
+		s.state.Txn = s.engage()
+		defer func() { s.state.Txn = nil }()
+		return s.changeSchema(st, definition)
+	}
 	create, _ := definition.(*ast.CreateTable)
 	drop, _ := definition.(*ast.DropTables)
 	if temporary := create != nil && create.Temporary || drop != nil && drop.Temporary; !temporary {
@@ -29,22 +36,27 @@ func (s *Session) define(st *Statement, definition ast.Definition) error {
 	if _, renames := definition.(*ast.RenameTables); renames && s.lockedTables != nil {
 		return sqlerr.TablesLocked
 	}
-	s.state.DropInherited()
 	defer s.used.ReleaseTo(s.used.Mark())
-	tables := &opener{Session: s, statement: st}
-	err := ddl.Run(ddl.Environment{
-		Environment: s.environment(tables), Session: definer{tables},
-		Data: s.instance.data, Keeper: s.instance.keeper, Temporary: s.temporary,
-	}, definition)
-	st.uses = nil
+	err := s.changeSchema(st, definition)
 	locked := s.lockedTables != nil
 	if s.unlockDropped(); locked && drop == nil && s.lockedTables == nil {
 		s.lockedTables = []ast.TableLock{} // renaming the last table, unlike dropping it, does not end LOCK TABLES
 	}
-	s.epoch++ // a temporary table may have come or gone
 	if dropped, ok := definition.(*ast.DropDatabase); ok && err == nil && dropped.Name == s.info.Database {
 		s.setDatabase("")
 	}
+	return err
+}
+
+func (s *Session) changeSchema(st *Statement, definition ast.Definition) error {
+	s.state.DropInherited()
+	tables := &opener{Session: s, statement: st}
+	err := ddl.Run(ddl.Environment{
+		Environment: s.environment(tables), Session: definer{tables},
+		Data: s.instance.data, Keeper: s.instance.keeper, Pending: &s.schema.pending, Temporary: s.temporary,
+	}, definition)
+	st.uses = nil
+	s.epoch++ // a temporary table may have come or gone
 	return err
 }
 
@@ -93,4 +105,43 @@ func (d definer) LockDatabase(name string, mode lock.Mode) error {
 		return sqlerr.TablesLocked
 	}
 	return d.used.Lock(lock.Resource{Space: isolation.SpaceDatabase, Key: name}, mode, d.objectTimeout(nil))
+}
+
+func (d definer) LockName(name catalog.Name) error {
+	// No table has a zero byte in its name.
+	return d.used.Lock(isolation.TableResource(name.Database, name.Table+"\x00"), isolation.Exclusive, d.objectTimeout(nil))
+}
+
+// A client that has just hung up may still have its session, so Vacate allows it some time.
+const (
+	vacateTimeout = 5 * time.Second
+	vacatePause   = 10 * time.Millisecond
+)
+
+func (d definer) Vacate(database string, force bool) error {
+	if database == d.info.Database {
+		return sqlerr.DatabaseIsOwn
+	}
+	for waited := time.Duration(0); ; waited += vacatePause {
+		users := slices.DeleteFunc(d.instance.allSessions(), func(other *Session) bool {
+			other.mu.Lock()
+			defer other.mu.Unlock()
+			return other.activity.Database != database || other.Ended()
+		})
+		if force {
+			// Their locks keep the drop waiting until they have rolled back.
+			for _, other := range users {
+				other.Kill()
+			}
+		}
+		if force || len(users) == 0 {
+			return nil
+		}
+		if waited >= vacateTimeout {
+			return sqlerr.DatabaseInUse.New(database)
+		}
+		if err := d.park(nil, vacatePause); err != nil {
+			return err
+		}
+	}
 }

@@ -29,7 +29,7 @@ func (s *Session) openSequence(name catalog.Name, mover string) (*catalog.Table,
 		return nil, sqlerr.NotASequence.New(name.Table)
 	case mover == "" || t.Temporary:
 	case s.current.ReadOnly:
-		return nil, sqlerr.ReadOnlySequence.New(mover)
+		return nil, sqlerr.ReadOnlyCommand.New(mover)
 	default:
 		s.engage()
 		s.schema.moved = true

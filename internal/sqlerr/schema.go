@@ -43,11 +43,10 @@ const (
 
 // Sequences.
 const (
-	NotASequence     Condition = "not a sequence"                         // name
-	ReadOnlySequence Condition = "cannot move a sequence while read-only" // function
-	BadSequence      Condition = "bad options for a sequence"             // reason
-	SequenceSpent    Condition = "sequence has run out"                   // sequence, which bound, its value
-	OutsideSequence  Condition = "value is outside the sequence"          // value, sequence, least, greatest
-	NoCurrentValue   Condition = "sequence not yet used"                  // sequence
-	NoLastValue      Condition = "no sequence used yet"
+	NotASequence    Condition = "not a sequence"                // name
+	BadSequence     Condition = "bad options for a sequence"    // reason
+	SequenceSpent   Condition = "sequence has run out"          // sequence, which bound, its value
+	OutsideSequence Condition = "value is outside the sequence" // value, sequence, least, greatest
+	NoCurrentValue  Condition = "sequence not yet used"         // sequence
+	NoLastValue     Condition = "no sequence used yet"
 )

@@ -209,7 +209,7 @@ func (e *editor) checkReference(child *catalog.Table, fk catalog.ForeignKey, par
 	for i, name := range fk.Columns {
 		from, to := child.Columns[child.Column(name)], parent.Columns[parent.Column(fk.ParentColumns[i])]
 		if !refersTo(from.Type, to.Type) {
-			return sqlerr.ReferenceTypes.New(fk.Name, from.Name, to.Name, e.Language.DescribeType(from.Type), e.Language.DescribeType(to.Type))
+			return sqlerr.ReferenceTypes.New(fk.Name, from.Name, to.Name, from.Type, to.Type)
 		}
 	}
 	return nil

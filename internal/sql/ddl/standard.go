@@ -122,7 +122,7 @@ func (e *editor) settleLayout() error {
 		if old := e.origin[c]; old != nil && !widens(c.Type, old.Type) {
 			e.rewrite = true
 			if _, err := e.assigned(expr.Slot(new(value.Value), old.Type), c); err != nil {
-				return sqlerr.CannotConvert.New(c.Name, e.Language.DescribeType(c.Type))
+				return sqlerr.CannotConvert.New(c.Name, c.Type)
 			}
 		}
 	}

@@ -77,12 +77,11 @@ var schema = forms{
 		detail: `Key columns "%[2]v" of the referencing table and "%[3]v" of the referenced table are of incompatible types: %[4]v and %[5]v.`,
 	},
 
-	sqlerr.BadSequence:      {state: "22023", message: "%[1]v"},
-	sqlerr.ReadOnlySequence: {state: "25006", message: "cannot execute %[1]v in a read-only transaction"},
-	sqlerr.SequenceSpent:    {state: "2200H", message: `nextval: reached %[2]v value of sequence "%[1]v" (%[3]v)`},
-	sqlerr.OutsideSequence:  {state: "22003", message: `setval: value %[1]v is out of bounds for sequence "%[2]v" (%[3]v..%[4]v)`},
-	sqlerr.NoCurrentValue:   {state: "55000", message: `currval of sequence "%[1]v" is not yet defined in this session`},
-	sqlerr.NoLastValue:      {state: "55000", message: "lastval is not yet defined in this session"},
+	sqlerr.BadSequence:     {state: "22023", message: "%[1]v"},
+	sqlerr.SequenceSpent:   {state: "2200H", message: `nextval: reached %[2]v value of sequence "%[1]v" (%[3]v)`},
+	sqlerr.OutsideSequence: {state: "22003", message: `setval: value %[1]v is out of bounds for sequence "%[2]v" (%[3]v..%[4]v)`},
+	sqlerr.NoCurrentValue:  {state: "55000", message: `currval of sequence "%[1]v" is not yet defined in this session`},
+	sqlerr.NoLastValue:     {state: "55000", message: "lastval is not yet defined in this session"},
 }
 
 // nameRace words two transactions' claim to one name, which in PostgreSQL is a clash in a key of its catalog.
