@@ -11,7 +11,6 @@ import (
 	"github.com/isola/isola/internal/mvcc"
 	"github.com/isola/isola/internal/sql/exec"
 	"github.com/isola/isola/internal/sql/expr"
-	"github.com/isola/isola/internal/sql/plan"
 	"github.com/isola/isola/internal/sqlerr"
 	"github.com/isola/isola/internal/value"
 )
