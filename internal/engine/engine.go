@@ -7,8 +7,10 @@ import (
 
 	"github.com/isola/isola/internal/dialect"
 	"github.com/isola/isola/internal/dialect/mariadb"
+	"github.com/isola/isola/internal/dialect/postgres"
 	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/isolation/innodb"
+	pgrules "github.com/isola/isola/internal/isolation/postgres"
 	"github.com/isola/isola/internal/lock"
 	"github.com/isola/isola/internal/mvcc"
 	"github.com/isola/isola/internal/session"
@@ -22,8 +24,16 @@ var MariaDB = &session.Engine{
 	},
 }
 
+// Postgres is PostgreSQL's SQL under its rules: snapshots, row locks and SSI.
+var Postgres = &session.Engine{
+	Name: "postgres", Dialect: postgres.Dialect{}, Superuser: "postgres", Database: "postgres",
+	Rules: func(db *mvcc.DB, locks *lock.Table, _ *dialect.Settings) isolation.Rules {
+		return pgrules.New(db, locks)
+	},
+}
+
 // All lists the engines.
-var All = []*session.Engine{MariaDB}
+var All = []*session.Engine{MariaDB, Postgres}
 
 // Named returns the engine of a name, in any case.
 func Named(name string) (*session.Engine, error) {

@@ -235,6 +235,9 @@ func AddDecimals(a, b Value) Value {
 	return bigDecimal(sum.Add(sum, b.coefficientAt(scale)), scale)
 }
 
+// SubDecimals returns a - b.
+func SubDecimals(a, b Value) Value { return AddDecimals(a, NegateDecimal(b)) }
+
 // NegateDecimal returns -v.
 func NegateDecimal(v Value) Value { return MulDecimals(v, Decimal(-1, 0)) }
 

@@ -135,7 +135,7 @@ func Compare(a, b Value, c Collation) int {
 	case a.kind.IsTemporal():
 		return cmp.Compare(a.n, b.n)
 	case a.kind == KindFloat || b.kind == KindFloat:
-		return cmp.Compare(a.Float(), b.Float())
+		return cmp.Compare(-b.Float(), -a.Float()) // so that NaN is the greatest
 	}
 	return compareDecimals(a.Decimal(), b.Decimal())
 }

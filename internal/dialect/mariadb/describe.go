@@ -19,20 +19,20 @@ func describeTable(r *ast.Report, t *catalog.Table) (*expr.View, error) {
 	case r.Name == "INDEX":
 		return showIndex(t), nil
 	case r.Name == "COLUMNS" && r.Full:
-		return list("Field", "Type", "Collation", "Null", "Key", "Default", "Extra", "Comment").fill(func(add func(...any)) {
+		return list("Field", "Type", "Collation", "Null", "Key", "Default", "Extra", "Comment").Fill(func(add func(...any)) {
 			for i, c := range t.Columns {
 				add(c.Name, syntax.TypeName(c.Type), collationOf(c), nullable(c), keyRole(t, i), shownDefault(c), extra(c), c.Comment)
 			}
 		}), nil
 	case r.Name == "COLUMNS":
-		return list("Field", "Type", "Null", "Key", "Default", "Extra").fill(func(add func(...any)) {
+		return list("Field", "Type", "Null", "Key", "Default", "Extra").Fill(func(add func(...any)) {
 			for i, c := range t.Columns {
 				add(c.Name, syntax.TypeName(c.Type), nullable(c), keyRole(t, i), shownDefault(c), extra(c))
 			}
 		}), nil
 	}
 	text, err := createStatement(t)
-	return list("Table", "Create Table").fill(func(add func(...any)) { add(t.Name.Table, text) }), err
+	return list("Table", "Create Table").Fill(func(add func(...any)) { add(t.Name.Table, text) }), err
 }
 
 func nullable(c *catalog.Column) string { return pick(c.NotNull, "NO", "YES") }
@@ -73,7 +73,7 @@ func declaredIndexes(t *catalog.Table) []*catalog.Index {
 func showIndex(t *catalog.Table) *expr.View {
 	l := list("Table", "#Non_unique", "Key_name", "#Seq_in_index", "Column_name", "Collation", "#Cardinality", "#Sub_part",
 		"Packed", "Null", "Index_type", "Comment", "Index_comment", "Ignored")
-	return l.fill(func(add func(...any)) {
+	return l.Fill(func(add func(...any)) {
 		for _, ix := range declaredIndexes(t) {
 			for i, p := range ix.Parts {
 				c := t.Columns[p.Column]
@@ -162,7 +162,7 @@ func accessType(a plan.Access) string {
 func (*front) Explain(accesses []plan.Access) *expr.View {
 	l := list("#id", "select_type", "table", "type", "possible_keys", "key", "key_len", "ref", "rows", "Extra")
 	accesses = slices.SortedStableFunc(slices.Values(accesses), func(a, b plan.Access) int { return a.Block - b.Block })
-	return l.fill(func(add func(...any)) {
+	return l.Fill(func(add func(...any)) {
 		if len(accesses) == 0 {
 			add(1, "SIMPLE", nil, nil, nil, nil, nil, nil, nil, "No tables used")
 		}

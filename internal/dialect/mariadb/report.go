@@ -19,40 +19,17 @@ import (
 	"github.com/isola/isola/internal/value"
 )
 
-// A listing collects the rows of a report. Each is given as strings, integers and nils.
-type listing struct{ view expr.View }
-
 // list starts a report with the named columns; a name that starts with # holds integers.
-func list(columns ...string) *listing {
-	l := &listing{}
+func list(columns ...string) *expr.Listing {
+	l := &expr.Listing{}
 	for _, name := range columns {
 		c := expr.Column{Name: name, Type: function.Text}
 		if bare, isNumber := strings.CutPrefix(name, "#"); isNumber {
 			c = expr.Column{Name: bare, Type: value.TypeInt}
 		}
-		l.view.Columns = append(l.view.Columns, c)
+		l.Columns = append(l.Columns, c)
 	}
 	return l
-}
-
-// fill makes the rows whenever the view is read.
-func (l *listing) fill(rows func(add func(cells ...any))) *expr.View {
-	l.view.Rows = func() (all [][]value.Value, _ error) {
-		rows(func(cells ...any) {
-			row := make([]value.Value, len(l.view.Columns))
-			for i := range row {
-				switch cell := cells[i].(type) {
-				case string:
-					row[i] = value.String(cell)
-				case int:
-					row[i] = value.Int(int64(cell))
-				}
-			}
-			all = append(all, row)
-		})
-		return all, nil
-	}
-	return &l.view
 }
 
 // orNull returns a string, or nil if it is empty.
@@ -75,12 +52,12 @@ func (f *front) Report(r *ast.Report) (*expr.View, error) {
 	case "VARIABLES":
 		return f.showVariables(r.Global), nil
 	case "STATUS":
-		return list("Variable_name", "Value").fill(func(add func(...any)) {
+		return list("Variable_name", "Value").Fill(func(add func(...any)) {
 			add("Threads_connected", fmt.Sprint(len(f.host.Sessions())))
 			add("Uptime", fmt.Sprint(secondsSince(f.host.Info().Started)))
 		}), nil
 	case "WARNINGS":
-		return list("Level", "#Code", "Message").fill(func(add func(...any)) {
+		return list("Level", "#Code", "Message").Fill(func(add func(...any)) {
 			for _, warning := range f.host.State().Warnings {
 				described := failure.Describe(warning.Err)
 				add(string(warning.Level), described.Code, described.Message)
@@ -89,7 +66,7 @@ func (f *front) Report(r *ast.Report) (*expr.View, error) {
 	case "PROCESSLIST":
 		return f.processList(list("#Id", "User", "Host", "db", "Command", "#Time", "State", "Info")), nil
 	case "DATABASES":
-		return list("Database").fill(func(add func(...any)) {
+		return list("Database").Fill(func(add func(...any)) {
 			names := []string{informationSchema}
 			for _, db := range f.databases() {
 				names = append(names, db.Name)
@@ -115,7 +92,7 @@ func (f *front) Report(r *ast.Report) (*expr.View, error) {
 func secondsSince(t time.Time) int { return int(time.Since(t).Seconds()) }
 
 func (f *front) showVariables(global bool) *expr.View {
-	return list("Variable_name", "Value").fill(func(add func(...any)) {
+	return list("Variable_name", "Value").Fill(func(add func(...any)) {
 		var rows [][2]string
 		for _, v := range variables() {
 			current := f.read(v, global)
@@ -140,8 +117,8 @@ var waitStates = map[uint64]string{
 	isolation.SpaceTable: "Waiting for table metadata lock", isolation.SpaceDatabase: "Waiting for schema metadata lock", isolation.SpaceName: "User lock",
 }
 
-func (f *front) processList(l *listing) *expr.View {
-	return l.fill(func(add func(...any)) {
+func (f *front) processList(l *expr.Listing) *expr.View {
+	return l.Fill(func(add func(...any)) {
 		for _, s := range f.host.Sessions() {
 			state := pick(s.Statement == "", "", "Executing")
 			if s.Waiting {
@@ -181,7 +158,7 @@ func (f *front) showTables(r *ast.Report) (*expr.View, error) {
 		return nil, sqlerr.UnknownDatabase.New(database)
 	}
 	columns := []string{"Tables_in_" + database, "Table_type"}
-	return list(columns[:pick(r.Full, 2, 1)]...).fill(func(add func(...any)) {
+	return list(columns[:pick(r.Full, 2, 1)]...).Fill(func(add func(...any)) {
 		for _, t := range f.tables(database) {
 			add(t.Name.Table, "BASE TABLE")
 		}
@@ -203,7 +180,7 @@ func (f *front) showGrants(id *catalog.AccountID) (*expr.View, error) {
 	if account == nil {
 		return nil, sqlerr.NoSuchGrant.New(id.User, id.Host)
 	}
-	return list("Grants for " + id.User + "@" + id.Host).fill(func(add func(...any)) {
+	return list("Grants for " + id.User + "@" + id.Host).Fill(func(add func(...any)) {
 		if !slices.ContainsFunc(account.Grants, func(g catalog.Grant) bool { return g.On.Database == "" }) {
 			add(grantStatement(*id, catalog.Grant{}))
 		}
@@ -226,9 +203,9 @@ func grantStatement(id catalog.AccountID, g catalog.Grant) string {
 func (f *front) recover(asSQL bool) *expr.View {
 	l := list("#formatID", "#gtrid_length", "#bqual_length", "data")
 	if !asSQL {
-		l.view.Columns[3].Type.Collation = value.Binary
+		l.Columns[3].Type.Collation = value.Binary
 	}
-	return l.fill(func(add func(...any)) {
+	return l.Fill(func(add func(...any)) {
 		for _, xid := range f.host.Prepared() {
 			add(int(xid.Format), len(xid.Global), len(xid.Branch), pick(asSQL, xidLiteral(xid), xid.Global+xid.Branch))
 		}

@@ -28,13 +28,13 @@ func (f *front) View(name catalog.Name) (*expr.View, error) {
 	case "PROCESSLIST":
 		return f.processList(list("#ID", "USER", "HOST", "DB", "COMMAND", "#TIME", "STATE", "INFO")), nil
 	case "SCHEMATA":
-		return list("CATALOG_NAME", "SCHEMA_NAME", "DEFAULT_COLLATION_NAME").fill(func(add func(...any)) {
+		return list("CATALOG_NAME", "SCHEMA_NAME", "DEFAULT_COLLATION_NAME").Fill(func(add func(...any)) {
 			for _, db := range f.databases() {
 				add("def", db.Name, syntax.CollationNames[db.Collation])
 			}
 		}), nil
 	case "TABLES":
-		return list("TABLE_CATALOG", "TABLE_SCHEMA", "TABLE_NAME", "TABLE_TYPE", "ENGINE", "TABLE_COLLATION", "TABLE_COMMENT").fill(func(add func(...any)) {
+		return list("TABLE_CATALOG", "TABLE_SCHEMA", "TABLE_NAME", "TABLE_TYPE", "ENGINE", "TABLE_COLLATION", "TABLE_COMMENT").Fill(func(add func(...any)) {
 			f.eachTable(func(t *catalog.Table) {
 				add("def", t.Name.Database, t.Name.Table, "BASE TABLE", "InnoDB", syntax.CollationNames[t.Collation], t.Comment)
 			})
@@ -42,7 +42,7 @@ func (f *front) View(name catalog.Name) (*expr.View, error) {
 	case "COLUMNS":
 		l := list("TABLE_CATALOG", "TABLE_SCHEMA", "TABLE_NAME", "COLUMN_NAME", "#ORDINAL_POSITION", "COLUMN_DEFAULT", "IS_NULLABLE",
 			"DATA_TYPE", "COLLATION_NAME", "COLUMN_TYPE", "COLUMN_KEY", "EXTRA", "COLUMN_COMMENT")
-		return l.fill(func(add func(...any)) {
+		return l.Fill(func(add func(...any)) {
 			f.eachTable(func(t *catalog.Table) {
 				for i, c := range t.Columns {
 					bare, _, _ := strings.Cut(syntax.TypeName(c.Type), "(")

@@ -93,23 +93,13 @@ var choices = map[string]builtin{
 
 func coalesce(l *Library, args []expr.Expr) expr.Expr {
 	t := l.Common(args...)
-	options := l.convertAll(args, t)
-	return expr.Expr{Type: t, Rank: rankOf(args), NotNull: args[len(args)-1].NotNull, Eval: func() (v value.Value, err error) {
-		for i := 0; i < len(options) && v.IsNull() && err == nil; i++ {
-			v, err = options[i].Eval()
-		}
-		return v, err
-	}}
+	e := expr.Coalesce(l.convertAll(args, t), t)
+	e.Rank, e.NotNull = rankOf(args), args[len(args)-1].NotNull
+	return e
 }
 
 func nullIf(l *Library, args []expr.Expr) expr.Expr {
-	t := l.Compared(args...)
-	return expr.With(args[0], func(first expr.Expr) expr.Expr {
-		same := expr.Map2(l.Convert(first, t), l.Convert(args[1], t), value.TypeBool, func(a, b value.Value) (value.Value, error) {
-			return value.Bool(value.Compare(a, b, t.Collation) == 0), nil
-		})
-		return expr.Case([]expr.Expr{same}, []expr.Expr{expr.Constant(value.Null, first.Type), first}, first.Type)
-	})
+	return expr.NullIf(args[0], args[1], l.Compared(args...), l.Convert)
 }
 
 func extreme(order int) func(*Library, []expr.Expr) expr.Expr {

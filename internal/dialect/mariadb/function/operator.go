@@ -53,11 +53,8 @@ type arithmetic struct {
 func largerScale(a, b int) int { return max(a, b) }
 
 var (
-	addition    = &arithmetic{"+", value.AddInt, value.AddDecimals, func(a, b float64) float64 { return a + b }, largerScale, false}
-	subtraction = &arithmetic{
-		"-", value.SubInt, func(a, b value.Value) value.Value { return value.AddDecimals(a, value.NegateDecimal(b)) },
-		func(a, b float64) float64 { return a - b }, largerScale, false,
-	}
+	addition       = &arithmetic{"+", value.AddInt, value.AddDecimals, func(a, b float64) float64 { return a + b }, largerScale, false}
+	subtraction    = &arithmetic{"-", value.SubInt, value.SubDecimals, func(a, b float64) float64 { return a - b }, largerScale, false}
 	multiplication = &arithmetic{"*", value.MulInt, value.MulDecimals, func(a, b float64) float64 { return a * b }, func(a, b int) int { return a + b }, false}
 	remainder      = &arithmetic{"MOD", func(a, b int64) (int64, bool) { return a % b, true }, value.ModDecimals, math.Mod, largerScale, true}
 	division       = &arithmetic{"/", nil, quotient, func(a, b float64) float64 { return a / b }, func(a, _ int) int { return a + divisionScale }, true}

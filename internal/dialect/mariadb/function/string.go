@@ -5,7 +5,6 @@ import (
 	"crypto/sha1"
 	"encoding/hex"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -23,14 +22,14 @@ var stringFunctions = map[string]builtin{
 	"lower": {1, 1, lower}, "lcase": {1, 1, lower},
 	"ltrim":     {1, 1, editing(func(s string, _ value.Collation) string { return strings.TrimLeft(s, " ") })},
 	"rtrim":     {1, 1, editing(func(s string, _ value.Collation) string { return strings.TrimRight(s, " ") })},
-	"reverse":   {1, 1, editing(reverse)},
+	"reverse":   {1, 1, editing(func(s string, c value.Collation) string { return c.Reverse(s) })},
 	"trim":      {1, 3, onStrings("s", nil, trim)},
 	"substring": {2, 3, substring}, "substr": {2, 3, substring}, "mid": {3, 3, substring},
 	"left": {2, 2, onStrings("si", nil, func(c stringCall) (value.Value, error) {
 		return value.String(c.Prefix(c.text(0), max(c.int(1), 0))), nil
 	})},
 	"right": {2, 2, onStrings("si", nil, func(c stringCall) (value.Value, error) {
-		return value.String(c.from(c.text(0), c.Length(c.text(0))-max(c.int(1), 0))), nil
+		return value.String(c.Skip(c.text(0), c.Length(c.text(0))-max(c.int(1), 0))), nil
 	})},
 	"substring_index": {3, 3, onStrings("ssi", nil, substringIndex)},
 	"replace":         {3, 3, onStrings("s", nil, replace)},
@@ -71,9 +70,6 @@ type stringCall struct {
 
 func (c stringCall) text(i int) string { return c.args[i].Str() }
 func (c stringCall) int(i int) int     { return clamp(c.args[i], math.MaxInt32) }
-
-// from returns s without its first n characters.
-func (c stringCall) from(s string, n int) string { return s[len(c.Prefix(s, max(n, 0))):] }
 
 // onStrings builds a function whose arguments are strings (s) and integers (i) by a signature, the
 // last letter of which repeats. Its type is result or, if that is nil, its strings'.
@@ -134,13 +130,8 @@ var (
 )
 
 func (l *Library) join(name string, values []value.Value, separator string) (value.Value, error) {
-	parts, size := make([]string, 0, len(values)), 0
-	for _, v := range values {
-		if !v.IsNull() {
-			parts, size = append(parts, v.Str()), size+len(v.Str())+len(separator)
-		}
-	}
-	return l.bounded(name, size, func() string { return strings.Join(parts, separator) })
+	parts, size := value.Strings(values)
+	return l.bounded(name, size+len(parts)*len(separator), func() string { return strings.Join(parts, separator) })
 }
 
 func concat(c stringCall) (value.Value, error) { return c.join("concat", c.args, "") }
@@ -153,17 +144,6 @@ func concatWithSeparator(l *Library, args []expr.Expr) expr.Expr {
 		}
 		return l.join("concat_ws", values[1:], values[0].Str())
 	}}
-}
-
-func reverse(s string, c value.Collation) string {
-	if c == value.Binary {
-		b := []byte(s)
-		slices.Reverse(b)
-		return string(b)
-	}
-	runes := []rune(s)
-	slices.Reverse(runes)
-	return string(runes)
 }
 
 // trim takes the string, then what to remove, then from which end.
@@ -192,7 +172,7 @@ var substring = onStrings("si", nil, func(c stringCall) (value.Value, error) {
 	if start < 0 {
 		return value.String(""), nil
 	}
-	if s = c.from(s, start); len(c.args) > 2 {
+	if s = c.Skip(s, start); len(c.args) > 2 {
 		s = c.Prefix(s, max(c.int(2), 0))
 	}
 	return value.String(s), nil
@@ -232,13 +212,7 @@ func padding(left bool) func(*Library, []expr.Expr) expr.Expr {
 		case missing <= 0:
 			return value.String(c.Prefix(s, c.int(1))), nil
 		}
-		times := missing/c.Length(pad) + 1
-		return c.bounded("pad", len(s)+(times-1)*len(pad), func() string {
-			if pad = c.Prefix(strings.Repeat(pad, times), missing); left {
-				return pad + s
-			}
-			return s + pad
-		})
+		return c.bounded("pad", len(s)+missing/c.Length(pad)*len(pad), func() string { return c.Pad(s, c.int(1), pad, left) })
 	})
 }
 
@@ -250,7 +224,7 @@ var locate = measuring("ssi", func(c stringCall) int {
 	if start < 0 || start > c.Length(haystack) {
 		return 0
 	}
-	if haystack = c.from(haystack, start); c.Collation == value.PaddedFold {
+	if haystack = c.Skip(haystack, start); c.Collation == value.PaddedFold {
 		needle, haystack = strings.Map(c.Weight, needle), strings.Map(c.Weight, haystack)
 	}
 	if i := strings.Index(haystack, needle); i >= 0 {

@@ -24,6 +24,9 @@ func OutOfRange(t value.Type) error { return failure.New("22003", "%s out of ran
 
 // Float returns f in a type's precision.
 func Float(f float64, t value.Type) value.Value {
+	if math.IsNaN(f) {
+		f = math.NaN() // one pattern of bits, for keys
+	}
 	if t.Size == 4 {
 		return value.Float32(float32(f))
 	}

@@ -80,6 +80,14 @@ func Zone(name string) (*time.Location, bool) {
 	return zone, err == nil
 }
 
+// PosixZone is Zone for settings and AT TIME ZONE, whose offsets count westward.
+func PosixZone(name string) (*time.Location, bool) {
+	if offset := strings.TrimPrefix(strings.ToUpper(name), "UTC"); offsetForm.MatchString(offset) {
+		name = strings.NewReplacer("+", "-", "-", "+").Replace(offset)
+	}
+	return Zone(name)
+}
+
 func parseTemporal(s string, t value.Type, zone *time.Location) (value.Value, error) {
 	if t == Interval {
 		return parseInterval(s)

@@ -168,10 +168,10 @@ func Named(name string, modifiers []int) (value.Type, error) {
 
 // The limits of modifiers.
 const (
-	maxLength    = 10 << 20
-	maxPrecision = 1000
-	// MaxScale is the most fraction digits that a numeric keeps.
-	MaxScale = 100
+	maxLength = 10 << 20
+	// MaxPrecision and MaxScale are the most whole and fraction digits that a numeric keeps.
+	MaxPrecision = 1000
+	MaxScale     = 100
 )
 
 func modified(e Entry, modifiers []int) (value.Type, error) {
@@ -184,8 +184,8 @@ func modified(e Entry, modifiers []int) (value.Type, error) {
 		if t.Length, t.Scale = n, 0; len(modifiers) == 2 {
 			t.Scale = modifiers[1]
 		}
-		if n < 1 || n > maxPrecision {
-			return t, failure.New("22023", "NUMERIC precision %d must be between 1 and %d", n, maxPrecision)
+		if n < 1 || n > MaxPrecision {
+			return t, failure.New("22023", "NUMERIC precision %d must be between 1 and %d", n, MaxPrecision)
 		} else if t.Scale < 0 || t.Scale > min(n, MaxScale) {
 			return t, sqlerr.NotSupported.New("the type " + FullName(t))
 		}

@@ -1,0 +1,123 @@
+// Package postgres is the PostgreSQL dialect. It holds the settings, SHOW, EXPLAIN and pg_catalog,
+// and joins them to its subpackages: syntax for the grammar, datum for types, function for
+// coercions and built-ins, and failure for errors.
+package postgres
+
+import (
+	"slices"
+
+	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/dialect"
+	"github.com/isola/isola/internal/dialect/postgres/datum"
+	"github.com/isola/isola/internal/dialect/postgres/failure"
+	"github.com/isola/isola/internal/dialect/postgres/function"
+	"github.com/isola/isola/internal/dialect/postgres/syntax"
+	"github.com/isola/isola/internal/sql/ast"
+	"github.com/isola/isola/internal/sql/expr"
+	"github.com/isola/isola/internal/sql/plan"
+	"github.com/isola/isola/internal/sqlerr"
+	"github.com/isola/isola/internal/value"
+)
+
+// Version is what clients are told. They choose their SQL by it, so it leads with the PostgreSQL
+// release that Isola follows.
+const Version = "18.0 (Isola)"
+
+// Dialect implements dialect.Dialect.
+type Dialect struct{}
+
+// Attach implements dialect.Dialect.
+func (Dialect) Attach(host dialect.Host) dialect.Front {
+	f := &front{Library: function.New(host), Parser: syntax.NewParser(host), host: host}
+	f.Version, f.Setting = "PostgreSQL "+Version, f.setting
+	return f
+}
+
+// Describe implements dialect.Dialect.
+func (Dialect) Describe(err error) *sqlerr.Report {
+	if condition, args, _ := sqlerr.Split(err); len(args) > 0 {
+		args = slices.Clone(args)
+		for i, arg := range args {
+			if t, ok := arg.(value.Type); ok {
+				args[i] = datum.Name(t)
+				err = condition.New(args...)
+			}
+		}
+	}
+	return failure.Describe(err)
+}
+
+// Collation implements dialect.Dialect.
+func (Dialect) Collation() value.Collation { return value.Exact }
+
+// Verifier implements dialect.Dialect.
+func (Dialect) Verifier(password string) []byte { return syntax.Verifier(password) }
+
+type front struct {
+	*function.Library
+	*syntax.Parser
+	host dialect.Host
+}
+
+func (*front) ParseExpr(text string) (ast.Expr, error)   { return syntax.ParseExpr(text) }
+func (*front) RenameColumn(text, from, to string) string { return syntax.RenameColumn(text, from, to) }
+
+func (*front) DescribeForeignKey(_ *catalog.Table, fk catalog.ForeignKey) string { return fk.Name }
+
+func (*front) Variable(v *ast.Variable, _ *expr.Expr) (expr.Expr, error) {
+	return expr.Expr{}, sqlerr.NotSupported.New("the variable " + v.Name + " in an expression")
+}
+
+// setting returns a variable as SHOW does. Each is stored in that form.
+func (f *front) setting(name string) (string, error) {
+	v, err := f.host.Show(name)
+	if err == nil && v.IsNull() {
+		err = unknownVariable(name)
+	}
+	return v.Str(), err
+}
+
+func (f *front) Report(r *ast.Report) (*expr.View, error) {
+	if r.About.Table == "all" {
+		return list("name", "setting", "description").Fill(f.listSettings), nil
+	}
+	v, err := Dialect{}.Variable(r.About.Table)
+	if err != nil {
+		return nil, err
+	}
+	view := list(v.Names[0]).View
+	view.Rows = func() ([][]value.Value, error) {
+		s, err := f.setting(v.Names[0])
+		return [][]value.Value{{value.String(s)}}, err
+	}
+	return &view, nil
+}
+
+func (f *front) listSettings(add func(...any)) {
+	for _, v := range variables {
+		if s, err := f.setting(v.Names[0]); err == nil {
+			add(v.Names[0], s, nil)
+		}
+	}
+}
+
+// Explain gives no costs, since the planner estimates none.
+func (*front) Explain(accesses []plan.Access) *expr.View {
+	return list("QUERY PLAN").Fill(func(add func(...any)) {
+		if len(accesses) == 0 {
+			add("Result")
+		}
+		for _, a := range accesses {
+			line := "Seq Scan on " + a.Alias
+			if a.Index != nil && !a.Index.Hidden() {
+				line = "Index Scan using " + a.Index.Name + " on " + a.Alias
+			}
+			if a.Nested {
+				line = "SubPlan: " + line
+			}
+			if add(line); a.Sorted {
+				add("Sort")
+			}
+		}
+	})
+}
