@@ -3,18 +3,22 @@ package main
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"syscall"
 	"time"
 )
 
-// A server is a running database with a database named test.
+// A server is a running database.
 type server struct {
 	name, port, password string
 	process              *exec.Cmd
+	// quit ends it at once, with any processes of its own.
+	quit os.Signal
 }
 
 func output(ctx context.Context, program string, args ...string) (string, error) {
@@ -30,42 +34,57 @@ func newServer(ctx context.Context, name string) (*server, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &server{name: name, port: fmt.Sprint(listener.Addr().(*net.TCPAddr).Port), password: rand.Text()}, listener.Close()
+	return &server{name: name, port: fmt.Sprint(listener.Addr().(*net.TCPAddr).Port), password: rand.Text(), quit: os.Kill}, listener.Close()
 }
 
 // start runs the server and waits until it takes connections.
 func (s *server) start(ctx context.Context, program string, args ...string) (*server, error) {
 	s.process = exec.CommandContext(ctx, program, args...)
+	s.process.Cancel = func() error { return s.process.Process.Signal(s.quit) }
 	s.process.Env = append(os.Environ(), "ISOLA_PASSWORD="+s.password)
 	if err := s.process.Start(); err != nil {
 		return nil, err
 	}
+	return s, s.await(func() error {
+		conn, err := new(net.Dialer).DialContext(ctx, "tcp", "127.0.0.1:"+s.port)
+		if err != nil {
+			return err
+		}
+		return conn.Close()
+	})
+}
+
+// await tries until it succeeds, or else stops the server.
+func (s *server) await(try func() error) (err error) {
 	for range 600 {
-		if conn, err := new(net.Dialer).DialContext(ctx, "tcp", "127.0.0.1:"+s.port); err == nil {
-			return s, conn.Close()
+		if err = try(); err == nil || errors.Is(err, context.Canceled) {
+			break
 		}
 		time.Sleep(100 * time.Millisecond)
 	}
-	s.stop()
-	return nil, fmt.Errorf("%s did not start", s.name)
+	if err != nil {
+		s.stop()
+		return fmt.Errorf("%s did not start: %w", s.name, err)
+	}
+	return nil
 }
 
 // stop does not wait for a clean shutdown, since the data is thrown away.
 func (s *server) stop() {
-	_ = s.process.Process.Kill()
+	_ = s.process.Cancel()
 	_ = s.process.Wait()
 }
 
-func startIsola(ctx context.Context, dir string) (*server, error) {
+func (s settings) startIsola(ctx context.Context, dir string) (*server, error) {
 	program := filepath.Join(dir, "isola")
 	if _, err := output(ctx, "go", "build", "-o", program, "github.com/isola/isola/cmd/isola"); err != nil {
 		return nil, err
 	}
-	s, err := newServer(ctx, "Isola")
+	isola, err := newServer(ctx, "Isola")
 	if err != nil {
 		return nil, err
 	}
-	return s.start(ctx, program, "serve", "--data", filepath.Join(dir, "isola-data"), "--listen", "127.0.0.1:"+s.port)
+	return isola.start(ctx, program, "serve", "--engine", s.engine, "--data", filepath.Join(dir, "isola-data"), "--listen", "127.0.0.1:"+isola.port)
 }
 
 func startMariaDB(ctx context.Context, dir string) (*server, error) {
@@ -87,4 +106,37 @@ func startMariaDB(ctx context.Context, dir string) (*server, error) {
 	return s.start(ctx, "mariadbd", append(common, "--init-file="+setup, "--socket="+filepath.Join(dir, "mariadb.sock"),
 		"--bind-address=127.0.0.1", "--port="+s.port, "--max-connections=1100", "--character-set-server=utf8mb4",
 		"--innodb-buffer-pool-size=2G", "--innodb-log-file-size=1G", "--innodb-flush-log-at-trx-commit=1", "--innodb-snapshot-isolation=ON")...)
+}
+
+func startPostgres(ctx context.Context, dir string) (*server, error) {
+	s, err := newServer(ctx, "PostgreSQL")
+	if err != nil {
+		return nil, err
+	}
+	s.quit = syscall.SIGQUIT
+	home := filepath.Join(dir, "postgres")
+	data, password := filepath.Join(home, "data"), filepath.Join(home, "password")
+	if err := errors.Join(os.Mkdir(home, 0o700), os.WriteFile(password, []byte(s.password), 0o600)); err != nil {
+		return nil, err
+	}
+	as := []string{"env", "--chdir=" + home}
+	if os.Geteuid() == 0 { // which PostgreSQL refuses to run as
+		_, err := output(ctx, "chown", "-R", "nobody", home)
+		if err := errors.Join(err, os.Chmod(dir, 0o711)); err != nil {
+			return nil, err
+		}
+		as = append(as, "setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups")
+	}
+	if _, err := output(ctx, as[0], append(as[1:], "initdb", "-D", data, "-U", "postgres", "-A", "scram-sha-256", "--pwfile", password, "-E", "UTF8", "--locale=C")...); err != nil {
+		return nil, err
+	}
+	if _, err := s.start(ctx, as[0], append(as[1:], "postgres", "-D", data, "-h", "127.0.0.1", "-p", s.port, "-k", "",
+		"--max-connections=1100", "--shared-buffers=2GB", "--max-wal-size=4GB", "--fsync=on", "--synchronous-commit=on")...); err != nil {
+		return nil, err
+	}
+	// It listens before it takes logins.
+	return s, s.await(func() error {
+		_, err := output(ctx, "pg_isready", "-h", "127.0.0.1", "-p", s.port)
+		return err
+	})
 }

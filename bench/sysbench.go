@@ -15,13 +15,17 @@ func (s settings) sysbench(ctx context.Context, target *server, script, command 
 	return output(ctx, "sysbench", script,
 		"--mysql-host=127.0.0.1", "--mysql-port="+target.port, "--mysql-user=root", "--mysql-password="+target.password, "--mysql-db=test",
 		fmt.Sprint("--tables=", s.tables), fmt.Sprint("--table-size=", s.rows), fmt.Sprint("--threads=", s.threads),
-		fmt.Sprint("--time=", max(1, int(s.duration.Seconds()))), "--db-ps-mode="+mode, "--percentile=99", command)
+		fmt.Sprint("--time=", s.seconds()), "--db-ps-mode="+mode, "--percentile=99", command)
+}
+
+func (s settings) fillForSysbench(ctx context.Context, target *server) error {
+	_, err := s.sysbench(ctx, target, "oltp_read_write", "prepare")
+	return err
 }
 
 var figures = regexp.MustCompile(`(?s)transactions: +\d+ +\(([\d.]+) per sec.*99th percentile: +([\d.]+)`)
 
-// measure returns the transactions a second and the 99th percentile of their latency, in milliseconds.
-func (s settings) measure(ctx context.Context, target *server, script string) (rate, latency float64, err error) {
+func (s settings) measureSysbench(ctx context.Context, target *server, script string) (rate, latency float64, err error) {
 	report, err := s.sysbench(ctx, target, script, "run")
 	if err != nil {
 		return 0, 0, err

@@ -19,6 +19,8 @@ import (
 	"time"
 
 	"github.com/go-sql-driver/mysql"
+	"github.com/jackc/pgx/v5/pgconn"
+	_ "github.com/jackc/pgx/v5/stdlib"
 )
 
 // asCommand makes the test binary act as isola, so that tests can signal a real process.
@@ -41,8 +43,8 @@ func must(t *testing.T, err error) {
 
 type process struct {
 	*exec.Cmd
-	t                 *testing.T
-	address, greeting string
+	t                         *testing.T
+	client, address, greeting string
 }
 
 func startServer(t *testing.T, password string, args ...string) *process {
@@ -56,8 +58,8 @@ func startServer(t *testing.T, password string, args ...string) *process {
 	t.Cleanup(func() { _ = p.Wait() })
 	for lines := bufio.NewScanner(out); lines.Scan(); {
 		p.greeting += lines.Text() + "\n"
-		if m := regexp.MustCompile(`mariadb -h (\S+) -P (\d+)`).FindStringSubmatch(lines.Text()); m != nil {
-			p.address = m[1] + ":" + m[2]
+		if m := regexp.MustCompile(`(mariadb|psql) -h (\S+) -[Pp] (\d+)`).FindStringSubmatch(lines.Text()); m != nil {
+			p.client, p.address = m[1], m[2]+":"+m[3]
 			return p
 		}
 	}
@@ -66,7 +68,11 @@ func startServer(t *testing.T, password string, args ...string) *process {
 }
 
 func (p *process) connect(password string) *sql.DB {
-	db, err := sql.Open("mysql", "root:"+password+"@tcp("+p.address+")/test?multiStatements=true")
+	driver, source := "mysql", "root:"+password+"@tcp("+p.address+")/test?multiStatements=true"
+	if p.client == "psql" {
+		driver, source = "pgx", "postgres://postgres:"+password+"@"+p.address+"/postgres"
+	}
+	db, err := sql.Open(driver, source)
 	must(p.t, err)
 	p.t.Cleanup(func() { _ = db.Close() })
 	return db
@@ -85,20 +91,26 @@ func (p *process) stop() {
 }
 
 func TestKillKeepsEveryAcknowledgedTransfer(t *testing.T) {
-	dir := t.TempDir()
-	server := startServer(t, "pw", "--data", dir)
-	server.query("pw", `CREATE TABLE account (id INT PRIMARY KEY, balance INT, KEY (balance));
-		CREATE TABLE transfer (id INT PRIMARY KEY, source INT, target INT);
-		INSERT INTO account VALUES (0, 0), (1, 0), (2, 0), (3, 0), (4, 0), (5, 0), (6, 0), (7, 0); SELECT 1`)
+	for engine, byIndex := range map[string]string{"mariadb": "FORCE INDEX (balance)", "postgres": ""} {
+		t.Run(engine, func(t *testing.T) { killAndCheck(t, byIndex, "--engine", engine, "--data", t.TempDir()) })
+	}
+}
+
+func killAndCheck(t *testing.T, byIndex string, args ...string) {
+	server := startServer(t, "pw", args...)
+	_, err := server.connect("pw").ExecContext(t.Context(), `CREATE TABLE account (id INT PRIMARY KEY, balance INT);
+		CREATE INDEX balance ON account (balance); CREATE TABLE transfer (id INT PRIMARY KEY, source INT, target INT);
+		INSERT INTO account VALUES (0, 0), (1, 0), (2, 0), (3, 0), (4, 0), (5, 0), (6, 0), (7, 0)`)
+	must(t, err)
 	var lastID atomic.Int64
 	for round := range uint64(3) {
 		acknowledged := transferUntilKilled(server, &lastID, round)
-		server = startServer(t, "pw", "--data", dir)
+		server = startServer(t, "pw", args...)
 		if got := server.query("pw", "SELECT COUNT(*) FROM transfer WHERE id IN ("+strings.Join(acknowledged, ",")+")"); got != fmt.Sprint(len(acknowledged)) {
 			t.Fatalf("%s of %d acknowledged transfers are there", got, len(acknowledged))
 		}
-		const balanced = `SELECT COUNT(*) FROM account a FORCE INDEX (balance) WHERE balance > -1000000 AND
-			balance = (SELECT SUM((target = a.id) - (source = a.id)) FROM transfer)`
+		balanced := `SELECT COUNT(*) FROM account a ` + byIndex + ` WHERE balance > -1000000 AND
+			balance = (SELECT COUNT(*) FROM transfer WHERE target = a.id) - (SELECT COUNT(*) FROM transfer WHERE source = a.id)`
 		if got := server.query("pw", balanced); got != "8" {
 			t.Fatalf("only %s of 8 balances agree with the transfers", got)
 		}
@@ -115,7 +127,8 @@ func transferUntilKilled(server *process, lastID *atomic.Int64, seed uint64) (ac
 				id, source, target := lastID.Add(1), r.IntN(8), r.IntN(8)
 				_, err := db.ExecContext(server.t.Context(), fmt.Sprintf(`BEGIN; UPDATE account SET balance = balance - 1 WHERE id = %[2]d;
 					INSERT INTO transfer VALUES (%[1]d, %[2]d, %[3]d); UPDATE account SET balance = balance + 1 WHERE id = %[3]d; COMMIT`, id, source, target))
-				if errors.Is(err, &mysql.MySQLError{Number: 1213}) {
+				if isDeadlock(err) {
+					_, _ = db.ExecContext(server.t.Context(), "ROLLBACK")
 					continue
 				} else if err != nil {
 					return
@@ -131,6 +144,11 @@ func transferUntilKilled(server *process, lastID *atomic.Int64, seed uint64) (ac
 	clients.Wait()
 	_ = server.Wait()
 	return acknowledged
+}
+
+func isDeadlock(err error) bool {
+	report, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && report.Code == "40P01" || errors.Is(err, &mysql.MySQLError{Number: 1213})
 }
 
 func TestPasswords(t *testing.T) {
