@@ -1,7 +1,6 @@
 package lab
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"math"
@@ -148,7 +147,6 @@ func (l *Local) connect(a *actor, credentials []string) *Failure {
 	if a.session != nil {
 		return nil
 	}
-	engine := l.instance.Engine
 	login := session.Login{Hosts: []string{"localhost"}, Database: l.database, Owner: len(credentials) == 0, Wait: func(w session.Wait) bool {
 		a.wait, a.deadline = &w, l.after(w.Timeout)
 		l.yield <- struct{}{}
@@ -156,7 +154,7 @@ func (l *Local) connect(a *actor, credentials []string) *Failure {
 	}}
 	if credentials = append(slices.Clip(credentials), "", ""); !login.Owner {
 		login.User, login.GavePassword = credentials[0], credentials[1] != ""
-		login.Verify = func(verifier []byte) bool { return bytes.Equal(verifier, engine.Dialect.Verifier(credentials[1])) }
+		login.Verify = func(verifier []byte) bool { return l.manner.accepts(verifier, credentials[1]) }
 	}
 	var err error
 	if a.session, err = l.instance.Connect(login); err != nil {

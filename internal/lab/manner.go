@@ -1,13 +1,16 @@
 package lab
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/isola/isola/internal/dialect"
+	"github.com/isola/isola/internal/dialect/mariadb"
 	"github.com/isola/isola/internal/dialect/postgres/datum"
+	"github.com/isola/isola/internal/dialect/postgres/scram"
 	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/sqlerr"
 	"github.com/isola/isola/internal/value"
@@ -21,6 +24,7 @@ type manner struct {
 	// levelVariable holds the level that transactions start with, as level spells it.
 	levelVariable string
 	level         func(isolation.Level) string
+	accepts       func(verifier []byte, password string) bool
 	failure       func(error, *sqlerr.Report) *Failure
 	text          func(value.Value, value.Type, *dialect.Settings) string
 }
@@ -28,6 +32,9 @@ type manner struct {
 var manners = map[string]manner{
 	"mariadb": {
 		levelVariable: "transaction_isolation", level: isolation.Level.String,
+		accepts: func(verifier []byte, password string) bool {
+			return bytes.Equal(verifier, mariadb.Dialect{}.Verifier(password))
+		},
 		failure: func(err error, r *sqlerr.Report) *Failure {
 			if errors.Is(err, sqlerr.SessionKilled) {
 				return ConnectionLost()
@@ -43,7 +50,7 @@ var manners = map[string]manner{
 		},
 	},
 	"postgres": {
-		several: true, levelVariable: "default_transaction_isolation",
+		several: true, accepts: scram.Accepts, levelVariable: "default_transaction_isolation",
 		level:   func(l isolation.Level) string { return strings.ToLower(l.SQL()) },
 		failure: func(_ error, r *sqlerr.Report) *Failure { return &Failure{r.State, r.Message} },
 		text: func(v value.Value, t value.Type, s *dialect.Settings) string {

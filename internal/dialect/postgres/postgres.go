@@ -11,6 +11,7 @@ import (
 	"github.com/isola/isola/internal/dialect/postgres/datum"
 	"github.com/isola/isola/internal/dialect/postgres/failure"
 	"github.com/isola/isola/internal/dialect/postgres/function"
+	"github.com/isola/isola/internal/dialect/postgres/scram"
 	"github.com/isola/isola/internal/dialect/postgres/syntax"
 	"github.com/isola/isola/internal/sql/ast"
 	"github.com/isola/isola/internal/sql/expr"
@@ -51,7 +52,7 @@ func (Dialect) Describe(err error) *sqlerr.Report {
 func (Dialect) Collation() value.Collation { return value.Exact }
 
 // Verifier implements dialect.Dialect.
-func (Dialect) Verifier(password string) []byte { return syntax.Verifier(password) }
+func (Dialect) Verifier(password string) []byte { return scram.Verifier(password) }
 
 type front struct {
 	*function.Library

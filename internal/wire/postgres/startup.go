@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/isola/isola/internal/dialect/postgres/failure"
+	"github.com/isola/isola/internal/dialect/postgres/scram"
 	"github.com/isola/isola/internal/session"
 	"github.com/isola/isola/internal/sqlerr"
 	"github.com/isola/isola/internal/wire"
@@ -61,11 +62,11 @@ func (c *connection) logIn(version int, d decoder) error {
 	known := false
 	login.Verify = func(verifier []byte) bool {
 		known = true
-		return len(verifier) == 0 || c.authenticate(parseVerifier(verifier))
+		return len(verifier) == 0 || c.authenticate(scram.Parse(verifier))
 	}
 	s, err := c.server.instance.Connect(login)
 	if !known {
-		c.authenticate(decoy(c.server.decoySeed, login.User))
+		c.authenticate(scram.Decoy(c.server.decoySeed, login.User))
 	}
 	if errors.Is(err, sqlerr.LoginDenied) {
 		return cmp.Or(c.broken, err)

@@ -6,6 +6,7 @@ import (
 	pg "github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/dialect/postgres/scram"
 	"github.com/isola/isola/internal/sql/ast"
 )
 
@@ -52,7 +53,7 @@ func setRoleOption(l *ast.Login, option *pg.DefElem) {
 		// An account with no verifier would let anyone in, where PostgreSQL's lets nobody.
 		without("an empty password", password == "")
 		without("a password that is already hashed", strings.HasPrefix(password, "SCRAM-SHA-256$") || len(password) == 35 && strings.HasPrefix(password, "md5"))
-		l.Verifier = new(Verifier(password))
+		l.Verifier = new(scram.Verifier(password))
 	case "canlogin":
 		without("a role that cannot log in", !enabled(option))
 	default:
