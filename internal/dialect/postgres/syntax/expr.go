@@ -212,7 +212,7 @@ func (t *translator) function(f *pg.FuncCall) ast.Expr {
 		}
 		return call(name, args...)
 	}
-	if len(args) == 0 && name != "count" {
+	if t.aggregates++; len(args) == 0 && name != "count" {
 		fail("42883", "function %s() does not exist", name)
 	} else if len(args) == 0 && !f.AggStar {
 		fail("42809", "count(*) must be used to call a parameterless aggregate function")

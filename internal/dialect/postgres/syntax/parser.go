@@ -192,9 +192,9 @@ type translator struct {
 	placeholders bool // they are allowed
 	depth        int
 	unnamed      int // numbers the subqueries in FROM, which need no alias
-	// columns and subqueries record what the expressions have held.
-	columns    []*pg.String
-	subqueries int
+	// columns, subqueries and aggregates record what the expressions have held.
+	columns                []*pg.String
+	subqueries, aggregates int
 }
 
 // descend counts one level of the tree, until ascend.

@@ -86,6 +86,7 @@ func (t *translator) block(s *pg.SelectStmt) *ast.Select {
 		forbidLocking(s, "is not allowed with HAVING clause")
 	}
 	// A series that is all that a block selects from is the same as one in FROM.
+	aggregates := t.aggregates
 	alone := b.From == nil && b.Where == nil && b.GroupBy == nil && b.Having == nil
 	b.Items = each(s.TargetList, func(n *pg.Node) ast.Item {
 		f := n.GetResTarget().Val.GetFuncCall()
@@ -96,6 +97,7 @@ func (t *translator) block(s *pg.SelectStmt) *ast.Select {
 		b.From, alone = t.series(f, nil), false
 		return ast.Item{Expr: &ast.Column{Name: seriesFunction}, Name: targetName(n.GetResTarget())}
 	})
+	without(seriesFunction+" in the select list beside an aggregate", len(s.FromClause) == 0 && b.From != nil && t.aggregates > aggregates)
 	return b
 }
 
