@@ -32,8 +32,9 @@ func open(t *testing.T, o session.Options) *session.Instance {
 
 type client struct {
 	*session.Session
-	t    *testing.T
-	rows []string
+	instance *session.Instance
+	t        *testing.T
+	rows     []string
 }
 
 func connect(t *testing.T, instance *session.Instance) *client {
@@ -41,7 +42,7 @@ func connect(t *testing.T, instance *session.Instance) *client {
 	s, err := instance.Connect(session.Login{Owner: true, Hosts: []string{"localhost"}, Database: "test"})
 	must(t, err)
 	t.Cleanup(s.Close)
-	return &client{Session: s, t: t}
+	return &client{Session: s, instance: instance, t: t}
 }
 
 func (*client) Columns([]expr.Column) error { return nil }
@@ -51,11 +52,15 @@ func (c *client) Row(row []value.Value) error {
 	return nil
 }
 
-// try returns a statement's rows, joined by commas, or its error's code.
+// try returns a statement's rows, joined by commas, or its error's code or else SQLSTATE.
 func (c *client) try(statement string) string {
 	c.rows = nil
 	if _, _, err := c.Query(statement, false, c); err != nil {
-		return fmt.Sprint("error ", engine.MariaDB.Dialect.Describe(err).Code)
+		report := c.instance.Engine.Dialect.Describe(err)
+		if report.Code == 0 {
+			return "error " + report.State
+		}
+		return fmt.Sprint("error ", report.Code)
 	}
 	return strings.Join(c.rows, ", ")
 }

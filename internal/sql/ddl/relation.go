@@ -1,9 +1,5 @@
 package ddl
 
-// This file and constraint.go hold what differs under expr.Traits.Standard. There tables, indexes
-// and sequences are relations, with one set of names in each database, and an object that another
-// depends on cannot be dropped alone.
-
 import (
 	"errors"
 	"maps"
@@ -18,7 +14,8 @@ import (
 	"github.com/isola/isola/internal/sqlerr"
 )
 
-// The kinds of relation.
+// Under expr.Traits.Standard tables, indexes and sequences are relations, with one set of names in
+// each database, and an object that another depends on cannot be dropped alone.
 const (
 	kindTable    = "table"
 	kindIndex    = "index"

@@ -18,9 +18,7 @@ func (c *change) createTable(s *ast.CreateTable) error {
 		return c.excuseExisting(s.IfNotExists, name.Table, err)
 	}
 	t := &catalog.Table{Collation: c.catalog().Database(name.Database).Collation}
-	if s.Like != nil && c.standard {
-		return sqlerr.NotSupported.New("CREATE TABLE … LIKE")
-	} else if s.Like != nil {
+	if s.Like != nil {
 		model, _, err := c.Tables.Open(plan.Use{Name: *s.Like, Alias: s.Like.Table, Needs: catalog.Select})
 		if err != nil {
 			return err
