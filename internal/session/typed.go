@@ -10,8 +10,6 @@ import (
 	"github.com/isola/isola/internal/value"
 )
 
-var unknownType = value.Type{Kind: value.KindString, Name: value.NameUnknown}
-
 // PrepareTyped is Prepare for a dialect whose parameters have fixed types. Those that are not
 // declared, or are named unknown, take the type that they are used as. It is part of the open
 // transaction, whose snapshot and table locks it takes. Release must follow.
@@ -79,7 +77,7 @@ func (b *block) retake(st *Statement) (err error) {
 func (b *block) describe(st *Statement, declared []value.Type) error {
 	st.Params = max(st.Params, len(declared))
 	st.declared, st.described, st.epoch = slices.Clone(declared), b.catalog(), b.epoch
-	st.Types = slices.Concat(declared, slices.Repeat([]value.Type{unknownType}, st.Params-len(declared)))
+	st.Types = slices.Concat(declared, slices.Repeat([]value.Type{b.front.TypeOf(value.Null)}, st.Params-len(declared)))
 	if isAnalysed(st.tree) {
 		if err := b.pin(); err != nil {
 			return err
