@@ -12,82 +12,6 @@ import (
 	"github.com/isola/isola/internal/value"
 )
 
-// A commonTable is an entry of WITH. It is computed once, when it is first read.
-type commonTable struct {
-	name    string
-	columns []expr.Column // nil for a change without RETURNING
-	rows    func() ([][]value.Value, error)
-}
-
-// with binds the entries of a WITH, which stay in scope until leave is called.
-func (p *planner) with(entries []ast.CommonTable, outer *block) (leave func(), err error) {
-	before, top := len(p.common), p.blocks == 0 && p.withs == 0
-	p.withs += len(entries)
-	for _, entry := range entries {
-		if slices.ContainsFunc(p.common[before:], func(c *commonTable) bool { return c.name == entry.Name }) {
-			return nil, sqlerr.CommonTableTwice.New(entry.Name)
-		}
-		var r *relation
-		q, isQuery := entry.Body.(*ast.Query)
-		switch {
-		case isQuery:
-			r, err = p.query(q, outer)
-		case top:
-			r, err = p.change(entry.Body, new(exec.Changes))
-		default:
-			err = sqlerr.NestedChange
-		}
-		if err != nil {
-			return nil, err
-		}
-		if r.correlated {
-			return nil, sqlerr.NotSupported.New("a WITH query that refers to an outer query")
-		}
-		c := &commonTable{name: entry.Name, rows: expr.Once(p.State, exec.Collect(r.source, r.row))}
-		if c.columns, err = renamed(r.columns, entry.Columns, "WITH query", entry.Name); err != nil {
-			return nil, err
-		}
-		if p.common = append(p.common, c); !isQuery {
-			p.changing = append(p.changing, c)
-		}
-	}
-	return func() { p.common = p.common[:before] }, nil
-}
-
-// completing follows a statement with those of its WITH's changes that it has not read, last first.
-func completing(run exec.Step, changing []*commonTable) exec.Step {
-	return func() error {
-		err := run()
-		for i := len(changing) - 1; err == nil && i >= 0; i-- {
-			_, err = changing[i].rows()
-		}
-		return err
-	}
-}
-
-func (p *planner) commonTable(name catalog.Name) *commonTable {
-	for _, c := range slices.Backward(p.common) {
-		if name == (catalog.Name{Table: c.name}) {
-			return c
-		}
-	}
-	return nil
-}
-
-func (b *block) bindCommon(c *commonTable, alias string) (*join, error) {
-	if c.columns == nil {
-		return nil, sqlerr.NoReturning.New(c.name)
-	}
-	for _, l := range b.rowLocks {
-		if slices.Contains(l.Of, alias) {
-			return nil, sqlerr.LockOnCommonTable.New(lockClauses[l.Strength])
-		}
-	}
-	s := b.newSource(alias, c.columns, make([]value.Value, len(c.columns)))
-	s.rows = exec.Replay(b.State, c.rows, s.slots)
-	return b.addSource(s)
-}
-
 func renamed(columns []expr.Column, names []string, kind, alias string) ([]expr.Column, error) {
 	if len(names) > len(columns) {
 		return nil, sqlerr.TooManyNames.New(kind, alias, len(columns), len(names))
@@ -104,11 +28,12 @@ func (b *block) bindDerived(d *ast.Derived) (*join, error) {
 	if b.Standard {
 		outer = b.outer
 	}
-	r, err := b.query(withLock(d.Query, b.rowLock(d.Alias)), outer)
+	inner, err := b.bindQuery(withLock(d.Query, b.rowLock(d.Alias)), outer)
 	if err != nil {
 		return nil, err
 	}
-	columns, err := renamed(r.columns, d.Columns, "table", d.Alias)
+	inner.settleTypes()
+	columns, err := renamed(inner.columns, d.Columns, "table", d.Alias)
 	if err != nil {
 		return nil, err
 	}
@@ -117,17 +42,63 @@ func (b *block) bindDerived(d *ast.Derived) (*join, error) {
 			return nil, sqlerr.DuplicateColumn.New(c.Name)
 		}
 	}
-	s := b.newSource(d.Alias, columns, r.row)
+	s := b.newSource(d.Alias, columns, inner.place()[:len(columns)])
+	b.outerRefs += inner.outerRefs
 	switch {
-	case r.correlated:
-		b.outerRefs++
-		s.rows = r.source
-	case b.LateLocks && b.outer == nil && b.only == d: // it is read once, and locks no more rows than are wanted
-		s.rows = r.source
+	case b.LateLocks && inner.transparent():
+		s.inner = inner
+	case inner.outerRefs > 0:
+		s.rows = inner.finish().source
 	default:
-		s.rows = exec.Replay(b.State, expr.Once(b.State, exec.Collect(r.source, r.row)), r.row)
+		s.rows = exec.Replay(b.State, expr.Once(b.State, exec.Collect(inner.finish().source, s.slots)), s.slots)
 	}
 	return b.addSource(s)
+}
+
+// transparent reports whether a condition on the block's result may as well be tested on its tables' rows.
+func (s *selection) transparent() bool {
+	return len(s.from.units) == 1 && s.from.units[0].source != nil && s.from.units[0].source.rows == nil &&
+		!s.grouped() && !s.text.Select.Distinct && s.window == nil && s.volatile == 0
+}
+
+// planInner plans a transparent derived table with the conditions on it inside, so that it searches
+// an index, and neither reads nor locks the rows that they rule out.
+func (s *source) planInner(conditions []term, available sourceSet) exec.Source {
+	inner := s.inner
+	pushed, rest := partition(conditions, func(t term) bool { return !t.Volatile })
+	if test := allOf(pushed); test != nil {
+		outputs := exprsOf(inner.outputs[:len(s.slots)])
+		inner.from.conditions = append(inner.from.conditions, term{
+			limit: limitOf(pushed).within(s, available),
+			// Being volatile, it comes after the block's own conditions, which may guard the outputs.
+			Expr: expr.Expr{Volatile: true, Eval: func() (value.Value, error) {
+				if err := expr.EvalAll(outputs, s.slots); err != nil {
+					return value.Null, err
+				}
+				return test()
+			}},
+		})
+	}
+	return filtered(inner.finish().source, rest)
+}
+
+// within restates a restriction for the columns that a derived table's are copies of.
+func (r *restriction) within(s *source, available sourceSet) *restriction {
+	if r == nil {
+		return nil
+	}
+	inner := *r
+	if c := r.column; c != nil {
+		if c.source != s || r.needs&^available != 0 || s.inner.outputs[c.position].column == nil {
+			return nil
+		}
+		inner.column, inner.needs = s.inner.outputs[c.position].column, 0
+	}
+	inner.terms = make([]*restriction, len(r.terms))
+	for i, t := range r.terms {
+		inner.terms[i] = t.within(s, available)
+	}
+	return &inner
 }
 
 func (b *block) bindSeries(series *ast.Series) (*join, error) {

@@ -28,6 +28,8 @@ func (b *block) planJoin(j *join, available sourceSet, wanted *order) (rows exec
 		switch {
 		case u.optional != nil:
 			inner = filtered(b.planOptional(u.optional, before), now)
+		case u.source.inner != nil:
+			inner = u.source.planInner(now, before)
 		case u.source.table == nil:
 			b.explain(u.source, Access{}, now)
 			inner = filtered(u.source.rows, now)

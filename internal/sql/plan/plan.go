@@ -3,7 +3,8 @@
 //
 // The choice of index is part of a statement's meaning here, since it decides what is locked. It
 // follows the conditions and hints, and looks at the data only to give up a search that would
-// fetch much of a small table, and to start a join from a small one.
+// fetch much of a small table, and to start a join from a small one. Where rows are locked late
+// it never looks at the data, and searches whenever it can.
 package plan
 
 import (

@@ -61,7 +61,7 @@ func (p *planner) bindQuery(q *ast.Query, outer *block) (*selection, error) {
 		r, err = p.values(q.Values, outer)
 	default:
 		b := p.newBlock(outer)
-		b.rowLocks, b.only = q.Select.RowLocks, q.Select.From
+		b.rowLocks = q.Select.RowLocks
 		from, err := b.bindFrom(q.Select.From, q.Select.Locking)
 		if err != nil {
 			return nil, err

@@ -31,6 +31,7 @@ type source struct {
 	index   *catalog.Index // that is read, once it is planned
 	row     isolation.Row  // the current one, as stored
 	rows    exec.Source
+	inner   *selection // or a derived table that is yet to be planned
 }
 
 // A column is one column of a source.
@@ -100,8 +101,7 @@ type block struct {
 	scope
 	number int
 	outer  *block
-	added  int           // sources so far
-	only   ast.TableExpr // all of its FROM
+	added  int // sources so far
 
 	clause string // for error messages
 	// fallback, unless nil, resolves names that no source has, such as the select list's aliases.

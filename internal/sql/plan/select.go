@@ -204,7 +204,7 @@ func (s *selection) finish() *relation {
 	} else {
 		rows, ordered = s.planJoin(s.from, 0, orderOf(s.keyTerms(), s.orderBy(), s.window != nil))
 	}
-	s.row = make([]value.Value, len(s.outputs))
+	s.place()
 	if s.projectsLate() {
 		rows = s.projectLate(rows, ordered)
 	} else {
@@ -218,6 +218,14 @@ func (s *selection) finish() *relation {
 	}
 	width := len(s.columns)
 	return &relation{source: rows, row: s.row[:width], columns: s.columns, exprs: exprsOf(s.outputs[:width]), correlated: s.outerRefs > 0}
+}
+
+// place returns where each row is left. No output can be added afterwards.
+func (s *selection) place() []value.Value {
+	if s.row == nil {
+		s.row = make([]value.Value, len(s.outputs))
+	}
+	return s.row
 }
 
 func (s *selection) keyTerms() []term {
