@@ -7,10 +7,18 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/isola/isola/internal/engine"
 	"github.com/isola/isola/internal/session"
 )
 
+// A vocabulary is what random conditions are made of: each column's literals, and under "" the constant conditions.
+type vocabulary struct {
+	literals map[string][]string
+	nullSafe string
+}
+
 var literals = map[string][]string{
+	"":   {"0", "1", "NULL"},
 	"id": {"0", "7", "20", "33.5", "'12'", "59", "1e1", "99999999999999999999", "-1"},
 	"a":  {"NULL", "0", "1", "2", "3", "1.5", "'2'", "-1"},
 	"d":  {"NULL", "0", "0.50", "1.5", "-2.25", "1", "1.499"},
@@ -18,20 +26,29 @@ var literals = map[string][]string{
 	"w":  {"NULL", "'2024-01-01'", "'2024-01-02'", "'2024-01-01 12:00:00'", "20240103"},
 }
 
+var postgresLiterals = map[string][]string{
+	"":   {"false", "true", "NULL"},
+	"id": {"0", "7", "20", "33.5", "'12'", "59", "1e1", "5000000000", "99999999999999999999", "-1"},
+	"a":  {"NULL", "0", "1", "2", "3", "1.5", "'2'", "-1"},
+	"d":  literals["d"],
+	"s":  literals["s"],
+	"w":  {"NULL", "'2024-01-01'", "'2024-01-02'", "timestamp '2024-01-01 12:00:00'", "timestamptz '2024-01-02 00:00:00+00'"},
+}
+
 var columns = []string{"id", "a", "d", "s", "w"}
 
 func pick(r *rand.Rand, options ...string) string { return options[r.IntN(len(options))] }
 
-func randomCondition(r *rand.Rand, depth int) string {
+func (v vocabulary) condition(r *rand.Rand, depth int) string {
 	column := pick(r, columns...)
-	literal := func() string { return pick(r, literals[column]...) }
+	literal := func() string { return pick(r, v.literals[column]...) }
 	switch n := r.IntN(10); {
 	case depth > 0 && n < 5:
-		return "(" + randomCondition(r, depth-1) + pick(r, " AND ", " AND ", " OR ") + randomCondition(r, depth-1) + ")"
+		return "(" + v.condition(r, depth-1) + pick(r, " AND ", " AND ", " OR ") + v.condition(r, depth-1) + ")"
 	case r.IntN(8) == 0:
-		return pick(r, "0", "1", "NULL", literal()+" IS NULL")
+		return pick(r, append(v.literals[""], literal()+" IS NULL")...)
 	case n < 6:
-		return column + pick(r, " = ", " = ", " < ", " <= ", " > ", " >= ", " <> ", " <=> ") + literal()
+		return column + pick(r, " = ", " = ", " < ", " <= ", " > ", " >= ", " <> ", v.nullSafe) + literal()
 	case n < 7:
 		return column + pick(r, "", " NOT") + " BETWEEN " + literal() + " AND " + literal()
 	case n < 8:
@@ -58,7 +75,7 @@ func TestIndexesChangeNoResult(t *testing.T) {
 		c.run("INSERT INTO plain VALUES "+row, "INSERT INTO keyed VALUES "+row)
 	}
 	for range 4000 {
-		condition, hint := randomCondition(r, 2), pick(r, "", " FORCE INDEX (k0)", " FORCE INDEX (k1)", " FORCE INDEX (k2)", " FORCE INDEX (k3)", " FORCE INDEX (k4)")
+		condition, hint := vocabulary{literals, " <=> "}.condition(r, 2), pick(r, "", " FORCE INDEX (k0)", " FORCE INDEX (k1)", " FORCE INDEX (k2)", " FORCE INDEX (k3)", " FORCE INDEX (k4)")
 		tail := " ORDER BY " + pick(r, "id", "id DESC", "a, d DESC, id", "a DESC, d, id DESC", "s, id", "d, id") + pick(r, "", " LIMIT 3", " LIMIT 2, 5")
 		search, evaluation := " WHERE "+condition+tail, " WHERE COALESCE("+condition+", 0)"+tail
 		if r.IntN(10) == 0 && !strings.Contains(tail, "2, 5") {
@@ -66,6 +83,37 @@ func TestIndexesChangeNoResult(t *testing.T) {
 			c.run("UPDATE keyed"+hint+set+search, "UPDATE plain"+set+evaluation)
 		}
 		c.expect("SELECT * FROM keyed"+hint+search+pick(r, "", " FOR UPDATE", " LOCK IN SHARE MODE"), c.try("SELECT * FROM plain"+evaluation))
+		if t.Failed() {
+			return
+		}
+	}
+}
+
+// TestIndexesChangeNoResultInPostgres does the same with late locks, through derived tables too.
+func TestIndexesChangeNoResultInPostgres(t *testing.T) {
+	r, c := rand.New(rand.NewPCG(3, 0)), connect(t, open(t, session.Options{Engine: engine.Postgres}))
+	const definition = "id int, a smallint, d numeric(4, 2), s varchar(5), w date"
+	c.run("SET TIME ZONE 'Asia/Tokyo'", "CREATE TABLE plain ("+definition+")", "CREATE TABLE keyed ("+definition+", PRIMARY KEY (id), UNIQUE (d, id))",
+		"CREATE INDEX ON keyed (a, d DESC)", "CREATE INDEX ON keyed (s)", "CREATE INDEX ON keyed (w DESC, s)")
+	for id := range 60 {
+		row := fmt.Sprint(id)
+		for _, column := range columns[1:] {
+			row += ", " + pick(r, postgresLiterals[column]...)
+		}
+		c.run("INSERT INTO plain VALUES ("+row+")", "INSERT INTO keyed VALUES ("+row+")")
+	}
+	for range 3000 {
+		condition := vocabulary{postgresLiterals, " IS NOT DISTINCT FROM "}.condition(r, 2)
+		search, evaluation := " WHERE "+condition, " WHERE coalesce("+condition+", false)"
+		if r.IntN(10) == 0 {
+			set := " SET " + pick(r, "a = (a + 1) % 4", "d = -d", "s = reverse(s)")
+			c.run("UPDATE keyed"+set+search, "UPDATE plain"+set+evaluation)
+		}
+		tail := " ORDER BY " + pick(r, "id", "id DESC", "a, d DESC, id", "a NULLS FIRST, d DESC NULLS LAST, id", "s, id", "d, id", "d NULLS FIRST, id") +
+			pick(r, "", " LIMIT 3", " LIMIT 5 OFFSET 2")
+		c.run("SELECT FROM plain" + evaluation + " LIMIT 0") // two errors must not pass for agreement
+		c.expect("SELECT * FROM "+pick(r, "keyed", "keyed", "(SELECT * FROM keyed) k")+search+tail+pick(r, "", " FOR UPDATE", " FOR KEY SHARE"),
+			c.try("SELECT * FROM plain"+evaluation+tail))
 		if t.Failed() {
 			return
 		}

@@ -134,6 +134,11 @@ func (c *Choice) Update(u *Updater, changes *Changes) Source {
 		return err
 	}
 	return Nest(c.Lock(prepare), Do(func() error {
+		if len(c.saved) > 0 && m.Strength == isolation.ForUpdate { // it may be only the newer version whose key changes
+			if _, _, err := c.State.Txn.(isolation.LateLocker).LockRow(&m.Table.Indexes[0].Index, m.Row.Key, m.RowLock); err != nil {
+				return err
+			}
+		}
 		changes.count(1)
 		return u.Writer.Update(m.Row.Key, u.Old, u.Values, isolation.Share)
 	}))
