@@ -185,7 +185,9 @@ func TestWaysToEndAWait(t *testing.T) {
 		if got := report(<-ended).Code; want != "" {
 			equal(t, got, want)
 		}
-		must(t, try(t, holder, "SELECT pg_advisory_xact_lock(2)"))
+		for scan(t, holder, "SELECT pg_try_advisory_xact_lock(2)") != "[[t]]" {
+			time.Sleep(time.Millisecond)
+		}
 	}
 }
 
