@@ -95,7 +95,7 @@ type Request struct {
 	Mode   Mode
 
 	state  State
-	order  uint64 // of its group
+	order  uint64 // of its group, or of its arrival if the family Reorders
 	next   *Request
 	done   chan struct{}
 	answer uint64 // when the wait ended
@@ -116,6 +116,8 @@ type Table struct {
 	// waking holds the answered requests whose waiters have yet to call EndWait. Only the first is
 	// woken, so that they start in order: Go would run the last woken first.
 	waking []*Request
+	// gathering is set while none is to be woken yet, because more may come before it.
+	gathering bool
 }
 
 // NewTable returns a table with no locks.
@@ -231,7 +233,7 @@ func (r *Request) firstBlocker(first *Request) (blocker *Request) {
 func (t *Table) enqueue(r, first *Request) {
 	h, contended := r.Holder, r.state == Waiting
 	if h.family.Reorders {
-		h.requests = append(h.requests, r)
+		r.order, h.requests = t.tick(), append(h.requests, r)
 		t.linkBeforeNext(r, first)
 		return
 	}

@@ -1,6 +1,9 @@
 package lock
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // releaseChunk is how many locks are freed under one hold of the mutex.
 const releaseChunk = 1024
@@ -59,9 +62,7 @@ func (t *Table) Mark(h *Holder) int {
 func (t *Table) ReleaseTo(h *Holder, mark int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for _, r := range h.requests[mark:] {
-		t.free(r)
-	}
+	t.freeAll(h, h.requests[mark:])
 	if h.requests = slices.Delete(h.requests, mark, len(h.requests)); mark == 0 {
 		h.groups = h.groups[:0]
 	}
@@ -73,11 +74,31 @@ func (t *Table) Close(h *Holder) {
 	defer t.mu.Unlock()
 	requests := h.requests
 	h.closed, h.requests = true, nil
-	for i, r := range requests {
-		if t.free(r); i%releaseChunk == releaseChunk-1 {
-			t.mu.Unlock()
-			t.mu.Lock()
+	for ; len(requests) > releaseChunk; requests = requests[releaseChunk:] {
+		t.freeAll(h, requests[:releaseChunk])
+		t.mu.Unlock()
+		t.mu.Lock()
+	}
+	t.freeAll(h, requests)
+}
+
+// freeAll wakes waiters in the order of the locks or, if the family Reorders, of their arrival.
+func (t *Table) freeAll(h *Holder, requests []*Request) {
+	earlier := len(t.waking)
+	t.gathering = true
+	for _, r := range requests {
+		t.free(r)
+	}
+	t.gathering = false
+	woken := t.waking[earlier:]
+	if h.family.Reorders {
+		slices.SortFunc(woken, func(a, b *Request) int { return cmp.Compare(a.order, b.order) })
+		for _, r := range woken {
+			r.answer = t.tick()
 		}
+	}
+	if earlier == 0 && len(woken) > 0 {
+		close(woken[0].done)
 	}
 }
 
@@ -97,7 +118,7 @@ func (t *Table) Discard(resource Resource) {
 
 func (t *Table) answer(r *Request, s State) {
 	r.state, r.answer, r.Holder.client.waiting = s, t.tick(), nil
-	if t.waking = append(t.waking, r); len(t.waking) == 1 {
+	if t.waking = append(t.waking, r); len(t.waking) == 1 && !t.gathering {
 		close(r.done)
 	}
 }
