@@ -19,6 +19,7 @@ type block struct {
 	*Session
 	// several is set while the statements of one text run, and batch from BeginBatch to EndBatch.
 	several, batch bool
+	received       time.Time // when the running statement's text came
 	blockState
 }
 
@@ -103,10 +104,17 @@ func (b *block) settle(err error) error {
 		b.abandon()
 	case !b.failed:
 		b.fail()
-	case errors.Is(err, sqlerr.NotSupported):
-		return sqlerr.TransactionFailed // of a statement that is not run, only the syntax counts
+	case isBeyondGrammar(err):
+		return sqlerr.TransactionFailed
 	}
 	return err
+}
+
+// isBeyondGrammar reports whether a parser has refused a statement that is well formed.
+func isBeyondGrammar(err error) bool {
+	const syntaxError = "42601"
+	report, worded := errors.AsType[*sqlerr.Report](err)
+	return worded && report.State != syntaxError || errors.Is(err, sqlerr.NotSupported)
 }
 
 // fail frees at once what a rollback will, so that nobody waits for a transaction that is lost.

@@ -29,7 +29,10 @@ func (b *block) dispatch(st *Statement, params []value.Value, sink Sink) (r Resu
 		return r, sqlerr.TransactionFailed
 	}
 	b.enter()
-	b.several = b.several || b.more
+	if !b.several {
+		b.received, b.several = b.activity.Since, b.more
+	}
+	b.state.SetNow(b.received)
 	r = Result{Tree: st.tree, Tag: st.Tag}
 	// These are the statements that take no snapshot.
 	switch t := st.tree.(type) {

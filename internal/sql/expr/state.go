@@ -68,6 +68,9 @@ func (s *State) Now() time.Time {
 	return s.now.In(s.Zone)
 }
 
+// SetNow gives the statement a time other than that of its first call of Now.
+func (s *State) SetNow(t time.Time) { s.now = t }
+
 // Severity is how bad a Warning is, as SHOW WARNINGS spells it.
 type Severity string
 
