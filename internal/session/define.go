@@ -112,6 +112,11 @@ func (d definer) LockName(name catalog.Name) error {
 	return d.used.Lock(isolation.TableResource(name.Database, name.Table+"\x00"), isolation.Exclusive, d.objectTimeout(nil))
 }
 
+func (d definer) MarkLocks() func() {
+	mark := d.used.Mark()
+	return func() { d.used.ReleaseTo(mark) }
+}
+
 // A client that has just hung up may still have its session, so Vacate allows it some time.
 const (
 	vacateTimeout = 5 * time.Second

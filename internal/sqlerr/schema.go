@@ -32,10 +32,10 @@ const (
 	HoldsViolation     Condition = "a row fails the new check"                // constraint, table
 	HoldsDuplicates    Condition = "rows clash in the new key"                // index, table, key
 	CannotConvert      Condition = "column cannot be converted"               // column, type
-	DefaultReadsColumn Condition = "default refers to a column"
-	NoReferenceColumn  Condition = "unknown column in a foreign key"         // column
-	NoParentPrimary    Condition = "referenced table has no primary key"     // table
-	NoParentKey        Condition = "referenced columns are not a unique key" // table
+	CannotConvertUsing Condition = "expression cannot be converted"           // column, type
+	NoReferenceColumn  Condition = "unknown column in a foreign key"          // column
+	NoParentPrimary    Condition = "referenced table has no primary key"      // table
+	NoParentKey        Condition = "referenced columns are not a unique key"  // table
 	ReferenceWidth     Condition = "ends of a foreign key differ in width"
 	ReferenceTypes     Condition = "ends of a foreign key differ in type"     // constraint, the two columns, their types
 	ReferenceLifetime  Condition = "ends of a foreign key differ in lifetime" // the child's

@@ -162,6 +162,7 @@ type SetType struct {
 	isChange
 	Column string
 	Type   value.Type
+	Using  string // unless empty, gives the new value from the old row
 }
 
 // An AddIndex adds a key.

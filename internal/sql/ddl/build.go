@@ -11,6 +11,7 @@ import (
 	"github.com/isola/isola/internal/mvcc"
 	"github.com/isola/isola/internal/sql/exec"
 	"github.com/isola/isola/internal/sql/expr"
+	"github.com/isola/isola/internal/sql/plan"
 	"github.com/isola/isola/internal/sqlerr"
 	"github.com/isola/isola/internal/value"
 )
@@ -174,14 +175,17 @@ func (e *editor) converter(lastKey *uint64) (convert func(old []value.Value) err
 	if err != nil {
 		return nil, nil, err
 	}
-	var old []value.Value
+	before := plan.NewDefinition(e.Environment.Environment, e.old)
+	old := before.Row()
 	var kept, added []exec.Assignment
 	for i, c := range e.t.Columns {
 		if origin := e.origin[c]; origin != nil {
 			at := slices.Index(e.old.Columns, origin)
 			carried := expr.Expr{Type: origin.Type, Eval: func() (value.Value, error) { return e.carry(old[at], origin, c) }}
 			if e.standard {
-				carried = e.Language.Assigned(carried, c)
+				if carried, err = e.retyped(before, carried, c); err != nil {
+					return nil, nil, err
+				}
 			}
 			kept = append(kept, exec.Assignment{Column: i, Value: carried.Eval})
 			continue
@@ -200,7 +204,7 @@ func (e *editor) converter(lastKey *uint64) (convert func(old []value.Value) err
 	numbering := auto >= 0 && (e.origin[e.t.Columns[auto]] == nil || !e.origin[e.t.Columns[auto]].AutoIncrement)
 	e.State.Strict, e.State.Altering = e.State.StrictWrites && !e.ignore, true
 	return func(oldRow []value.Value) error {
-		old = oldRow
+		copy(old, oldRow)
 		err := row.Assign(assignments)
 		if err == nil && numbering && row.Values[auto].Sign() == 0 {
 			err = row.Set(auto, value.Uint(*lastKey+1))

@@ -39,6 +39,8 @@ type Session interface {
 	LockDatabase(name string, mode lock.Mode) error
 	// LockName keeps others from giving a name to anything new.
 	LockName(catalog.Name) error
+	// MarkLocks returns a function that frees the locks taken from now on.
+	MarkLocks() (unlock func())
 	// Vacate waits a while for other sessions to leave a database. With force it ends them.
 	Vacate(database string, force bool) error
 }

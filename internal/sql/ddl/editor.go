@@ -19,6 +19,7 @@ type editor struct {
 	// the end. An index whose Data is nil has yet to be built.
 	keys   []*key
 	origin map[*catalog.Column]*catalog.Column // in old
+	using  map[*catalog.Column]string          // expressions over the old row
 	// rewrite is set if the rows must be converted and checked, not only indexed.
 	rewrite  bool
 	newKeys  []string // foreign keys added
@@ -36,7 +37,8 @@ type editor struct {
 }
 
 func (c *change) newEditor(old, t *catalog.Table) *editor {
-	e := &editor{change: c, old: old, t: t, keys: keysIn(t), origin: map[*catalog.Column]*catalog.Column{}, rewrite: old == nil}
+	e := &editor{change: c, old: old, t: t, keys: keysIn(t), rewrite: old == nil}
+	e.origin, e.using = map[*catalog.Column]*catalog.Column{}, map[*catalog.Column]string{}
 	for i := 0; old != nil && i < len(t.Columns); i++ {
 		e.origin[t.Columns[i]] = old.Columns[i]
 	}

@@ -59,11 +59,15 @@ func (c *change) openRelation(name catalog.Name, kind string, needs catalog.Priv
 	if err != nil {
 		return nil, err
 	}
-	// The name may mean something else after a wait.
+	// The name may mean something else after a wait, and the lock is then of no use.
+	unlock := func() {}
 	for locked := (catalog.Name{}); ; {
 		t, found := c.relation(name, true)
 		if t == nil {
 			t, found = c.relation(name, false)
+		}
+		if t == nil || t.Name != locked {
+			unlock()
 		}
 		switch {
 		case t == nil:
@@ -75,6 +79,7 @@ func (c *change) openRelation(name catalog.Name, kind string, needs catalog.Priv
 		case t.Temporary || t.Name == locked:
 			return t, nil
 		}
+		unlock = c.Session.MarkLocks()
 		if err := c.permit(t.Name, needs); err != nil {
 			return nil, err
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/sql/ast"
 	"github.com/isola/isola/internal/sqlerr"
 )
@@ -136,8 +137,29 @@ func (c *change) dropSequence(sequence *catalog.Table) error {
 			dependent := "default value for column " + t.Columns[i].Name + " of table " + t.Name.Table
 			return sqlerr.HasDependents.New("sequence "+name, dependent, "sequence "+name)
 		}
+		if slices.ContainsFunc(t.Columns, func(c *catalog.Column) bool { return c.Sequence == name }) {
+			if err := c.disown(t, name); err != nil {
+				return err
+			}
+		}
 	}
 	c.discard(sequence)
+	return nil
+}
+
+// disown keeps a column from taking with it whatever next has its sequence's name.
+func (c *change) disown(t *catalog.Table, name string) error {
+	t, err := c.openRelation(t.Name, kindTable, catalog.Alter, isolation.Exclusive)
+	if err != nil {
+		return err
+	}
+	t = t.Clone()
+	for _, column := range t.Columns {
+		if column.Sequence == name {
+			column.Sequence = ""
+		}
+	}
+	c.put(t)
 	return nil
 }
 

@@ -33,7 +33,7 @@ func (e *editor) applyStandard(change ast.Change) error {
 	case *ast.SetDefault:
 		return e.editColumn(c.Column, func(column *catalog.Column) { column.Default = c.Default })
 	case *ast.SetType:
-		return e.editColumn(c.Column, func(column *catalog.Column) { column.Type = c.Type })
+		return e.editColumn(c.Column, func(column *catalog.Column) { column.Type, e.using[column] = c.Type, c.Using })
 	case *ast.SetNotNull:
 		if !c.NotNull && slices.ContainsFunc(e.keys, func(k *key) bool { return k.Primary && slices.Contains(k.names(), c.Column) }) {
 			return sqlerr.NullInPrimary.New(c.Column)
@@ -119,11 +119,8 @@ func (e *editor) settleLayout() error {
 		e.t.Indexes = append(e.t.Indexes, k.Index)
 	}
 	for _, c := range e.t.Columns {
-		if old := e.origin[c]; old != nil && !widens(c.Type, old.Type) {
+		if old := e.origin[c]; old != nil && (e.using[c] != "" || !widens(c.Type, old.Type)) {
 			e.rewrite = true
-			if _, err := e.assigned(expr.Slot(new(value.Value), old.Type), c); err != nil {
-				return sqlerr.CannotConvert.New(c.Name, c.Type)
-			}
 		}
 	}
 	e.rewrite = e.rewrite || e.t.Fields > 2*maxColumns
@@ -143,6 +140,21 @@ func (e *editor) assigned(from expr.Expr, to *catalog.Column) (expr.Expr, error)
 	err := e.State.Mistake
 	e.State.Mistake = nil
 	return converted, err
+}
+
+// retyped returns a column's new value: what USING says, or else the old one.
+func (e *editor) retyped(before plan.Definition, old expr.Expr, c *catalog.Column) (_ expr.Expr, err error) {
+	refusal := sqlerr.CannotConvert
+	if e.using[c] != "" {
+		if old, _, err = before.Compile(e.using[c], "USING"); err != nil {
+			return old, err
+		}
+		refusal = sqlerr.CannotConvertUsing
+	}
+	if old, err = e.assigned(old, c); err != nil {
+		return old, refusal.New(c.Name, c.Type)
+	}
+	return old, nil
 }
 
 // settleDefaults binds each check and default, and gives each added column the value that the old
@@ -179,12 +191,9 @@ func (e *editor) settleDefaults() error {
 }
 
 func (e *editor) compileDefault(definition plan.Definition, c *catalog.Column) (expr.Expr, error) {
-	compiled, read, err := definition.Compile(c.Default, "DEFAULT")
+	compiled, _, err := definition.Compile(c.Default, "DEFAULT")
 	if err != nil || !e.standard {
 		return compiled, err
-	}
-	if len(read) > 0 {
-		return compiled, sqlerr.DefaultReadsColumn
 	}
 	converted, err := e.assigned(compiled, c)
 	converted.Volatile = compiled.Volatile

@@ -40,6 +40,9 @@ func (d Definition) RowBuilder() (*exec.RowBuilder, error) {
 	return b, d.target.firstError(err)
 }
 
+// Row returns the values that its expressions read.
+func (d Definition) Row() []value.Value { return d.target.source.slots }
+
 // Compile compiles an expression over the builder's row, and lists the columns that it reads.
 func (d Definition) Compile(text, clause string) (e expr.Expr, columns []string, err error) {
 	t, err := d.target.bindDefinition(d.target.source, text, clause)

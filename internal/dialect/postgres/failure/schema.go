@@ -50,7 +50,7 @@ var schema = forms{
 	sqlerr.NoColumnNamed:      {state: "42703", message: `column "%[1]v" does not exist`},
 	sqlerr.TooManyColumns:     {state: "54011", message: "tables can have at most 1017 columns"},
 	sqlerr.CannotConvert:      {state: "42804", message: `column "%[1]v" cannot be cast automatically to type %[2]v`},
-	sqlerr.DefaultReadsColumn: {state: "0A000", message: "cannot use column reference in DEFAULT expression"},
+	sqlerr.CannotConvertUsing: {state: "42804", message: `result of USING clause for column "%[1]v" cannot be cast automatically to type %[2]v`},
 	sqlerr.NotInDefinition:    {state: "0A000", message: "cannot use subquery in %[2]v expression"},
 
 	sqlerr.ConstraintExists: {state: "42710", message: `constraint "%[1]v" for relation "%[2]v" already exists`},

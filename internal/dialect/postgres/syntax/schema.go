@@ -111,9 +111,12 @@ func (d *tableDefinition) alter(c *pg.AlterTableCmd) {
 		d.columns = append(d.columns, &ast.SetNotNull{Column: c.Name, NotNull: c.Subtype == pg.AlterTableType_AT_SetNotNull})
 	case pg.AlterTableType_AT_AlterColumnType:
 		column := c.Def.GetColumnDef()
-		without("ALTER COLUMN TYPE with USING", column.RawDefault != nil)
 		checkCollation(column.CollClause.GetCollname())
-		d.columns = append(d.columns, &ast.SetType{Column: c.Name, Type: typeOf(column.TypeName)})
+		change := &ast.SetType{Column: c.Name, Type: typeOf(column.TypeName)}
+		if column.RawDefault != nil {
+			change.Using = writeExpr(column.RawDefault)
+		}
+		d.columns = append(d.columns, change)
 	default:
 		unsupported("ALTER TABLE " + spaced(strings.TrimPrefix(c.Subtype.String(), "AT_")))
 	}
@@ -127,6 +130,8 @@ func (t *translator) rename(s *pg.RenameStmt) ast.Statement {
 		change = &ast.SetOptions{Name: &catalog.Name{Table: s.Newname}}
 	case s.RenameType == pg.ObjectType_OBJECT_COLUMN && s.RelationType == pg.ObjectType_OBJECT_TABLE:
 		change = &ast.Rename{Object: ast.ObjectColumn, From: s.Subname, To: s.Newname}
+	case s.RenameType == pg.ObjectType_OBJECT_TABCONSTRAINT:
+		change = &ast.Rename{Object: ast.ObjectConstraint, From: s.Subname, To: s.Newname}
 	default:
 		unsupported("RENAME " + strings.TrimPrefix(objectName(s.RenameType), "TAB"))
 	}
