@@ -16,6 +16,8 @@ func (s *Session) Show(name string) (value.Value, error) {
 		return v.Read(s.current), nil
 	case v.Compute != nil:
 		return v.Compute(host{s}), nil
+	case s.values.Get(v).IsNull():
+		return s.block.defaults.Get(v), nil
 	default:
 		return s.values.Get(v), nil
 	}
@@ -114,6 +116,9 @@ func (b *block) assign(name string, to value.Value, local bool) error {
 		flipped.Deferrable = !flipped.Deferrable
 		next, flipped = applied(next, v, to), applied(flipped, v, to)
 		return b.characterize(next, next == flipped)
+	}
+	if b.defaults.Get(v).IsNull() { // a made-up variable exists from now on, even if this is undone
+		b.defaults = with(b.defaults, v, value.String(""))
 	}
 	if local && b.lasting == nil {
 		b.lasting = new(*b.values)

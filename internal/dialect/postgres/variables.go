@@ -128,9 +128,9 @@ func maxConnections() *dialect.Variable {
 }
 
 func timeZone() *dialect.Variable {
-	v := variable("TimeZone", "UTC", func(name, s string) (string, error) {
+	v := variable("TimeZone", "UTC", func(_, s string) (string, error) {
 		if zone, ok := zoneOf(s); !ok {
-			return s, invalid(name, s)
+			return s, invalid("TimeZone", s)
 		} else if zone == time.UTC {
 			return "UTC", nil
 		}

@@ -59,6 +59,11 @@ const (
 // Holds reports whether an order of -1, 0 or 1 satisfies the comparison.
 func (op CompareOp) Holds(order int) bool { return op&(1<<(order+1)) != 0 }
 
+// Symbol spells the comparison. One that is null-safe is spelled as one that is not.
+func (op CompareOp) Symbol() string {
+	return [...]string{"", "<", "=", "<=", ">", "<>", ">=", ""}[op&^NullSafe]
+}
+
 // Mirror returns the comparison with its operands exchanged.
 func (op CompareOp) Mirror() CompareOp { return op&^NotEqual | op&Less<<2 | op&Greater>>2 }
 

@@ -38,6 +38,8 @@ type State struct {
 	// Mistake is the first error that a Language has found, while a statement is being bound, in
 	// a method that returns none.
 	Mistake error
+	// Construct is the operator or the keyword that such a method is being called for.
+	Construct string
 	// Constraints holds the checks that have been put off.
 	Constraints Constraints
 

@@ -77,15 +77,16 @@ func (b *block) bindAll(exprs []ast.Expr) (terms []term, err error) {
 	return terms, nil
 }
 
-func (b *block) bindCondition(e ast.Expr) (term, error) {
+func (b *block) bindCondition(e ast.Expr, construct string) (term, error) {
 	t, err := b.bind(e)
 	if err == nil {
-		t.Expr, t.column = b.condition(t), nil
+		t.Expr, t.column = b.condition(t, construct), nil
 	}
 	return t, err
 }
 
-func (b *block) condition(t term) expr.Expr {
+func (b *block) condition(t term, construct string) expr.Expr {
+	b.State.Construct = construct
 	e := b.Language.Condition(t.Expr)
 	e.Volatile = t.Volatile
 	return e
@@ -151,10 +152,13 @@ func (b *block) bindPredicate(e ast.Expr) (term, error) {
 	case *ast.Compare:
 		return b.bindCompare(e)
 	case *ast.Logic:
-		terms := make([]term, len(e.Terms))
+		terms, construct := make([]term, len(e.Terms)), "AND"
+		if e.Or {
+			construct = "OR"
+		}
 		for i, operand := range e.Terms {
 			var err error
-			if terms[i], err = b.bindCondition(operand); err != nil {
+			if terms[i], err = b.bindCondition(operand, construct); err != nil {
 				return term{}, err
 			}
 			if !terms[i].varies {
@@ -166,7 +170,7 @@ func (b *block) bindPredicate(e ast.Expr) (term, error) {
 		if direct := negation(e.Operand); direct != nil {
 			return b.bindPredicate(direct)
 		}
-		return b.derive(e.Operand, func(t term) expr.Expr { return expr.Not(b.condition(t)) })
+		return b.derive(e.Operand, func(t term) expr.Expr { return expr.Not(b.condition(t, "NOT")) })
 	case *ast.IsNull:
 		t, err := b.bind(e.Operand)
 		return term{Expr: expr.IsNull(t.Expr, e.Not), limit: restrictNull(t, e.Not)}, err
@@ -239,7 +243,7 @@ func (b *block) bindCase(e *ast.Case) (term, error) {
 		return term{}, err
 	}
 	results := exprsOf(then)
-	common := b.unify(results)
+	common := b.unify(results, "CASE")
 	choose := func(test func(term) expr.Expr) expr.Expr {
 		conditions := make([]expr.Expr, len(when))
 		for i, t := range when {
@@ -248,7 +252,7 @@ func (b *block) bindCase(e *ast.Case) (term, error) {
 		return expr.Case(conditions, results, common)
 	}
 	if e.Operand == nil {
-		return term{Expr: choose(b.condition)}, nil
+		return term{Expr: choose(func(t term) expr.Expr { return b.condition(t, "CASE/WHEN") })}, nil
 	}
 	return b.derive(e.Operand, func(operand term) expr.Expr {
 		return expr.With(operand.Expr, func(held expr.Expr) expr.Expr {

@@ -112,7 +112,7 @@ func (b *block) bindSeries(series *ast.Series) (*join, error) {
 		return nil, err
 	}
 	bounds := exprsOf(terms)
-	t := b.unify(bounds)
+	t := b.unify(bounds, "generate_series")
 	if t.Kind != value.KindInt {
 		return nil, sqlerr.NotSupported.New("a series of anything but integers")
 	}
@@ -122,7 +122,8 @@ func (b *block) bindSeries(series *ast.Series) (*join, error) {
 }
 
 // unify converts expressions, in place, to their common type.
-func (p *planner) unify(exprs []expr.Expr) value.Type {
+func (p *planner) unify(exprs []expr.Expr, construct string) value.Type {
+	p.State.Construct = construct
 	t := p.Language.Common(exprs...)
 	for i, e := range exprs {
 		exprs[i] = p.Language.Convert(e, t)
@@ -150,7 +151,7 @@ func (p *planner) values(rows [][]ast.Expr, outer *block) (*relation, error) {
 		for i, list := range lists {
 			column[i] = list[j]
 		}
-		r.columns = append(r.columns, expr.Column{Name: "column" + strconv.Itoa(j+1), Type: p.unify(column)})
+		r.columns = append(r.columns, expr.Column{Name: "column" + strconv.Itoa(j+1), Type: p.unify(column, "VALUES")})
 		for i, list := range lists {
 			list[j] = column[i]
 		}

@@ -26,7 +26,12 @@ func logic(or bool, terms []term) term {
 }
 
 func (b *block) compare(op ast.CompareOp, left, right term) term {
-	return b.compareAs(b.Language.Compared(left.Expr, right.Expr), op, left, right)
+	return b.compareAs(b.compared(op, left.Expr, right.Expr), op, left, right)
+}
+
+func (b *block) compared(op ast.CompareOp, operands ...expr.Expr) value.Type {
+	b.State.Construct = op.Symbol()
+	return b.Language.Compared(operands...)
 }
 
 func (b *block) compareAs(t value.Type, op ast.CompareOp, left, right term) term {
@@ -118,7 +123,7 @@ func (b *block) bindBetween(e *ast.Between) (term, error) {
 	if err != nil {
 		return term{}, err
 	}
-	t := b.Language.Compared(exprsOf(operands)...)
+	t := b.compared(ast.GreaterOrEqual, exprsOf(operands)...)
 	return holding(operands[0], func(operand term) term {
 		if e.Not {
 			return logic(true, []term{b.compareAs(t, ast.Less, operand, operands[1]), b.compareAs(t, ast.Greater, operand, operands[2])})
@@ -155,7 +160,7 @@ func (b *block) bindIn(e *ast.In) (term, error) {
 }
 
 func (b *block) in(operand term, list []term) term {
-	common := b.Language.Compared(append(exprsOf(list), operand.Expr)...)
+	common := b.compared(ast.Equal, append([]expr.Expr{operand.Expr}, exprsOf(list)...)...)
 	options, uniform := make([]term, len(list)), len(list) >= hashedListSize
 	for i, item := range list {
 		t := b.Language.Compared(operand.Expr, item.Expr)
@@ -189,6 +194,12 @@ func (b *block) bindLike(e *ast.Like) (term, error) {
 	if err != nil {
 		return term{}, err
 	}
+	if b.Standard { // its operator refuses other types, and counts a fixed string's padding
+		call, err := b.Language.Call("~~", exprsOf(operands))
+		if err != nil || operands[0].Type.Fixed && e.Escape == '\\' {
+			return term{Expr: call}, err
+		}
+	}
 	operand, pattern := b.text(operands[0]), b.text(operands[1])
 	t := b.Language.Compared(operand, pattern)
 	result := term{Expr: expr.Map2(operand, pattern, value.TypeBool, func(s, p value.Value) (value.Value, error) {
@@ -216,7 +227,7 @@ func (b *block) conjuncts(e ast.Expr, clause string) (terms []term, err error) {
 		return terms, nil
 	}
 	b.clause = clause
-	t, err := b.bindCondition(e)
+	t, err := b.bindCondition(e, "WHERE")
 	return []term{t}, err
 }
 

@@ -93,9 +93,10 @@ func (p *planner) setOperation(op *ast.SetOperation, outer *block) (*relation, e
 	if err != nil {
 		return nil, err
 	}
+	p.State.Construct = [...]string{"UNION", "INTERSECT", "EXCEPT"}[op.Op]
 	if len(left.columns) != len(right.columns) {
 		if p.Standard {
-			return nil, sqlerr.UnevenSets.New([...]string{"UNION", "INTERSECT", "EXCEPT"}[op.Op])
+			return nil, sqlerr.UnevenSets.New(p.State.Construct)
 		}
 		return nil, sqlerr.SetColumns
 	}

@@ -99,7 +99,7 @@ func (b *block) bindAny(e *ast.Any) (term, error) {
 func (b *block) member(operand []term, r *relation, rows exec.Source) term {
 	probe, items, limit := make([]expr.Expr, len(operand)), r.outputs(), &restriction{}
 	for i, item := range items {
-		t := b.Language.Compared(operand[i].Expr, item)
+		t := b.compared(ast.Equal, operand[i].Expr, item)
 		probe[i], items[i] = b.convert(operand[i], t), b.Language.Comparand(item, t)
 		if one := b.restrictCompare(operand[i], ast.Equal, term{}, items[i], t); one != nil && operand[i].column.source.request.Intent < isolation.Update {
 			limit.terms = append(limit.terms, &restriction{union: true, over: rows, terms: []*restriction{one}})

@@ -81,7 +81,7 @@ func (t *target) rowBuilder() (*exec.RowBuilder, error) {
 		if err != nil {
 			return nil, err
 		}
-		b.Checks = append(b.Checks, exec.Check{Name: check.Name, Condition: t.condition(condition).Eval})
+		b.Checks = append(b.Checks, exec.Check{Name: check.Name, Condition: t.condition(condition, "CHECK").Eval})
 	}
 	return b, nil
 }

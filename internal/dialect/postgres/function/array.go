@@ -67,14 +67,13 @@ func (l *Library) array(args []expr.Expr) (expr.Expr, error) {
 	}}, err
 }
 
-var comparisons = map[string]ast.CompareOp{
-	"=": ast.Equal, "<>": ast.NotEqual, "<": ast.Less, "<=": ast.LessOrEqual, ">": ast.Greater, ">=": ast.GreaterOrEqual,
-}
-
 // quantified compares a value with some or with all of an array's elements.
 func (l *Library) quantified(symbol string, operand, array expr.Expr, some bool) (expr.Expr, error) {
-	op, ok := comparisons[symbol]
-	if !ok {
+	op := ast.Less
+	for op <= ast.GreaterOrEqual && op.Symbol() != symbol {
+		op++
+	}
+	if op > ast.GreaterOrEqual {
 		return expr.Expr{}, sqlerr.NotSupported.New("ANY or ALL with the operator " + symbol)
 	}
 	if datum.Base(array.Type) == datum.Unknown {
@@ -92,7 +91,7 @@ func (l *Library) quantified(symbol string, operand, array expr.Expr, some bool)
 	)
 	place := new(value.Value)
 	element := expr.Slot(place, datum.Element(array.Type))
-	t := l.Compared(operand, element)
+	t := l.compared(symbol, operand, element)
 	return expr.With(l.Convert(operand, t), func(operand expr.Expr) expr.Expr {
 		test := expr.Compare(op, operand, l.Convert(element, t), t.Collation).Eval
 		return expr.Map(array, datum.Bool, func(v value.Value) (_ value.Value, err error) {

@@ -11,16 +11,10 @@ import (
 	"github.com/isola/isola/internal/value"
 )
 
-// Convert implements expr.Language. The core asks for the type of a string literal where it wants text.
+// Convert implements expr.Language.
 func (l *Library) Convert(e expr.Expr, to value.Type) expr.Expr {
-	allowed := assignment
-	if to == datum.Unknown {
-		to, allowed = datum.Text, implicit
-	}
-	converted, ok := l.coerce(e, datum.Base(to), allowed)
-	if !ok && allowed == implicit {
-		l.mistake(undefined("~~", []expr.Expr{e, {}}))
-	} else if !ok {
+	converted, ok := l.coerce(e, datum.Base(to), assignment)
+	if !ok {
 		l.mistake(failure.New("42804", "argument must be type %s, not type %s", datum.Name(to), datum.Name(e.Type)))
 	}
 	if e.Type == to {
@@ -41,7 +35,7 @@ func (l *Library) convertAll(args []expr.Expr, to value.Type) []expr.Expr {
 func (l *Library) Comparand(e expr.Expr, to value.Type) expr.Expr { return l.Convert(e, to) }
 
 // Condition implements expr.Language.
-func (l *Library) Condition(e expr.Expr) expr.Expr { return l.truth("WHERE", e) }
+func (l *Library) Condition(e expr.Expr) expr.Expr { return l.truth(l.state.Construct, e) }
 
 func (l *Library) truth(construct string, e expr.Expr) expr.Expr {
 	converted, ok := l.coerce(e, datum.Bool, implicit)
@@ -159,6 +153,8 @@ func (l *Library) conversion(from, to value.Type) func(value.Value) (value.Value
 		return func(v value.Value) (value.Value, error) { return value.Bool(v.IsTrue()), nil }
 	case to.Kind.IsTemporal():
 		return func(v value.Value) (value.Value, error) { return l.retime(v, from, to) }
+	case from == datum.Numeric && to.Kind == value.KindFloat:
+		return func(v value.Value) (value.Value, error) { return l.parse(v.String(), to) }
 	case from.Kind == value.KindInt && to.Kind == value.KindInt && from.Size <= to.Size:
 		return nil
 	}

@@ -55,7 +55,7 @@ func (l *Library) arithmetic(name string, args []expr.Expr) (_ expr.Expr, ok boo
 	if !ok || !slices.Contains(numbers, t) || t == datum.Numeric && op.decimals == nil || t.Kind == value.KindFloat && op.floats == nil {
 		return expr.Expr{}, false
 	}
-	t = l.Compared(args...)
+	t = l.compared(name, args...)
 	e := expr.Map2(l.Convert(args[0], t), l.Convert(args[1], t), t, op.on(t))
 	e.NotNull = args[0].NotNull && args[1].NotNull
 	return e, true

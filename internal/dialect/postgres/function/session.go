@@ -35,13 +35,6 @@ var sessionFunctions = []builtin{
 		}
 		return value.String(s), err
 	}},
-	{"set_config(text,text,bool) text!", func(c call) (value.Value, error) {
-		if err := c.host.Assign(c.text(0), c.args[1], c.args[2].IsTrue()); err != nil {
-			return value.Null, err
-		}
-		s, err := c.Setting(c.text(0))
-		return value.String(s), err
-	}},
 
 	{"nextval(regclass) int8!", func(c call) (value.Value, error) { return bigint(c.host.NextValue(c.relation(c.text(0)))) }},
 	{"currval(regclass) int8!", func(c call) (value.Value, error) { return bigint(c.host.CurrentValue(c.relation(c.text(0)))) }},
@@ -74,6 +67,22 @@ var sessionFunctions = []builtin{
 var void = value.String("")
 
 func bigint(n int64, err error) (value.Value, error) { return value.Int(n), err }
+
+// setConfig takes a NULL value as the variable's default.
+func (l *Library) setConfig(args []expr.Expr) expr.Expr {
+	args = append(l.convertAll(args[:2], datum.Text), l.Convert(args[2], datum.Bool))
+	values := make([]value.Value, len(args))
+	return expr.Expr{Type: datum.Text, Volatile: true, Eval: func() (value.Value, error) {
+		if err := expr.EvalAll(args, values); err != nil {
+			return value.Null, err
+		}
+		if err := l.host.Assign(values[0].Str(), values[1], values[2].IsTrue()); err != nil {
+			return value.Null, err
+		}
+		s, err := l.Setting(values[0].Str())
+		return value.String(s), err
+	}}
+}
 
 func signal(terminate bool) body {
 	return func(c call) (value.Value, error) {

@@ -45,13 +45,18 @@ func (l *Library) special(name string, args []expr.Expr) (e expr.Expr, ok bool, 
 		e, err = l.quantified(args[0].Literal.Str(), args[1], args[2], name == "any")
 	case name == "pg_typeof" && n == 1:
 		e = expr.Constant(value.String(datum.Name(args[0].Type)), datum.Regtype)
-	case name == "octet_length" && n == 1 && args[0].Type.Fixed:
-		e, err = l.Call(name, []expr.Expr{l.shown(args[0])})
+	case name == "set_config" && n == 3:
+		e = l.setConfig(args)
+	case args[0].Type.Fixed && slices.Contains(seePadding, name):
+		e, err = l.Call(name, append([]expr.Expr{l.shown(args[0])}, args[1:]...))
 	default:
 		return e, false, nil
 	}
 	return e, true, err
 }
+
+// seePadding lists the functions that take a character(n) with its padding.
+var seePadding = []string{"octet_length", "~~", "ilike", "~~*", "~", "~*", "!~", "!~*"}
 
 func takesText(t value.Type) bool { return isText(t) || t == datum.Unknown }
 
@@ -91,7 +96,7 @@ func (l *Library) extreme(construct string, args []expr.Expr, order int) expr.Ex
 }
 
 func (l *Library) nullIf(a, b expr.Expr) expr.Expr {
-	t := l.Compared(a, b)
+	t := l.compared("=", a, b)
 	if a.Type.Kind != t.Kind || a.Type == datum.Unknown {
 		a = l.Convert(a, t)
 	}

@@ -81,6 +81,8 @@ var stringFunctions = []builtin{
 	{"hashtext(text) int4", func(c call) (value.Value, error) { return integer(int(int32(hash(c.text(0))))) }},
 	{"hashtextextended(text,int8) int8", func(c call) (value.Value, error) { return value.Int(hash(c.text(0)) ^ c.args[1].Int()), nil }},
 
+	{"~~(text,text) bool", like(chars)},
+	{"~~(bytea,bytea) bool", like(value.Binary)},
 	{"ilike ~~*(text,text) bool", func(c call) (value.Value, error) {
 		return value.Bool(value.Like(strings.ToLower(c.text(0)), strings.ToLower(c.text(1)), '\\', chars)), nil
 	}},
@@ -202,6 +204,12 @@ func hash(s string) int64 {
 	h := fnv.New64a()
 	_, _ = h.Write([]byte(s))
 	return int64(h.Sum64())
+}
+
+func like(unit value.Collation) body {
+	return func(c call) (value.Value, error) {
+		return value.Bool(value.Like(c.text(0), c.text(1), '\\', unit)), nil
+	}
 }
 
 func matching(flags string, want bool) body {

@@ -99,10 +99,14 @@ func (l *Library) mistake(err error) {
 
 // Compared implements expr.Language.
 func (l *Library) Compared(operands ...expr.Expr) value.Type {
+	return l.compared(l.state.Construct, operands...)
+}
+
+func (l *Library) compared(symbol string, operands ...expr.Expr) value.Type {
 	t, other, ok := meet(operands)
 	switch {
 	case !ok:
-		l.mistake(undefined("=", []expr.Expr{{Type: t}, {Type: other}}))
+		l.mistake(undefined(symbol, []expr.Expr{{Type: t}, {Type: other}}))
 	case t == datum.Varchar:
 		return datum.Text
 	case t == datum.Float4 && slices.ContainsFunc(operands, func(e expr.Expr) bool { return e.Type.Kind == value.KindInt || e.Type.Kind == value.KindDecimal }):
@@ -112,10 +116,15 @@ func (l *Library) Compared(operands ...expr.Expr) value.Type {
 }
 
 // Common implements expr.Language.
-func (l *Library) Common(results ...expr.Expr) value.Type { return l.common("CASE", results) }
+func (l *Library) Common(results ...expr.Expr) value.Type {
+	return l.common(l.state.Construct, results)
+}
 
 func (l *Library) common(construct string, results []expr.Expr) value.Type {
 	t, other, ok := meet(results)
+	if last := len(results) - 1; !ok && construct == "CASE" { // ELSE is named first
+		t, other, _ = meet(append([]expr.Expr{results[last]}, results...))
+	}
 	if !ok {
 		l.mistake(failure.New("42804", "%s types %s and %s cannot be matched", construct, datum.Name(t), datum.Name(other)))
 	}
