@@ -244,7 +244,7 @@ func (c *change) truncateRelations(s *ast.Truncate) error {
 			return err
 		}
 	}
-	for i := 0; i < len(tables); i++ {
+	for i := 0; i < len(tables); i++ { //nolint:intrange // CASCADE lengthens the list
 		for _, child := range c.children(tables[i]) {
 			if slices.ContainsFunc(tables, isNamed(child.Name)) {
 				continue
