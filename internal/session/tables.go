@@ -82,9 +82,13 @@ func (o *opener) CheckRead(t *catalog.Table, column string) error {
 	return sqlerr.ColumnDenied.New(catalog.Select, o.info.Account.User, o.info.Host, column, t.Name.Table)
 }
 
-func (o *opener) Children(parent catalog.Name) []*catalog.Table { return o.catalog().Children(parent) }
-func (o *opener) Report(r *ast.Report) (*expr.View, error)      { return o.front.Report(r) }
-func (o *opener) Explain(accesses []plan.Access) *expr.View     { return o.front.Explain(accesses) }
+func (o *opener) Hold(u plan.Use) error {
+	return o.admit(use{Use: u, resource: isolation.TableResource(u.Name.Database, u.Name.Table)})
+}
+
+func (o *opener) Catalog() *catalog.Catalog                 { return o.catalog() }
+func (o *opener) Report(r *ast.Report) (*expr.View, error)  { return o.front.Report(r) }
+func (o *opener) Explain(accesses []plan.Access) *expr.View { return o.front.Explain(accesses) }
 
 // admit checks that the session's state allows a use, and locks the table until the transaction ends.
 func (s *Session) admit(u use) error {

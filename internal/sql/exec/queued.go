@@ -23,7 +23,7 @@ func (w *Writer) queueChecks(rowKey string, old, row []value.Value, again bool) 
 	}
 	for _, r := range w.Parents {
 		if r.queued && row != nil && (old == nil || again || changed(r.childColumns, old, row)) {
-			r.queueForParent(w.State, rowKey, row)
+			r.queueForParent(w.State, rowKey, row, old == nil)
 		}
 	}
 }
@@ -32,17 +32,27 @@ func changed(columns []int, a, b []value.Value) bool {
 	return slices.ContainsFunc(columns, func(c int) bool { return a[c] != b[c] })
 }
 
-func (r *Reference) queue(state *expr.State, deferrable bool, run func() error) {
+func (r *Reference) queue(state *expr.State, deferrable, writes bool, work func(*Reference) error) {
+	run := func() error {
+		linked, err := r.Link(writes)
+		if linked == nil {
+			return err
+		}
+		return work(linked)
+	}
 	deferrable = deferrable && r.Key.Deferrable
 	state.Constraints.Add(expr.Pending{Name: r.Key.Name, Deferrable: deferrable, Deferred: deferrable && r.Key.Deferred, Run: run})
 }
 
-func (r *Reference) queueForParent(state *expr.State, rowKey string, child []value.Value) {
+func (r *Reference) queueForParent(state *expr.State, rowKey string, child []value.Value, inserted bool) {
 	key, complete := keyOf(child, r.childColumns)
-	if !complete {
+	if !complete && !inserted {
 		return
 	}
-	r.queue(state, true, func() error {
+	r.queue(state, true, false, func(r *Reference) error {
+		if !complete { // only the parent's table is locked
+			return nil
+		}
 		if found, err := r.hasParent(state, key); found || err != nil {
 			return err
 		}
@@ -87,7 +97,7 @@ func (r *Reference) queueForChildren(state *expr.State, parent, successor []valu
 	if action == catalog.Cascade && !deletes {
 		next, _ = keyOf(successor, r.parentColumns)
 	}
-	r.queue(state, action == catalog.NoAction, func() error {
+	r.queue(state, action == catalog.NoAction, action.Writes(), func(r *Reference) error {
 		scan, child, rowKey := r.childScan(cmp.Or(r.ChildIndex, r.Child.Indexes[0]), key)
 		span := spanOf(r.Child, r.ChildIndex, r.childColumns, key)
 		switch {

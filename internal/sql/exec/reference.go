@@ -26,6 +26,9 @@ type Reference struct {
 	// ChildWriter is set if the key can cascade, and ChildRows too if it is queued.
 	ChildWriter *Writer
 	ChildRows   *RowBuilder
+	// Link comes before each queued check or action. It locks the far table, to write if asked,
+	// and returns the reference as it is by then, or nil if the key has been dropped.
+	Link func(writes bool) (*Reference, error)
 
 	// queued is set if its checks and actions wait for the statement's end, as the standard has it.
 	queued                      bool

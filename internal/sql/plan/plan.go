@@ -39,8 +39,10 @@ type Tables interface {
 	Open(Use) (*catalog.Table, *expr.View, error)
 	// CheckRead checks that the session may read a column of a table that it has opened to write.
 	CheckRead(t *catalog.Table, column string) error
-	// Children lists the tables with a foreign key to an open table.
-	Children(parent catalog.Name) []*catalog.Table
+	// Catalog returns the definitions as they are now. Those of open tables stay so.
+	Catalog() *catalog.Catalog
+	// Hold locks a table for which a running plan has found a use.
+	Hold(Use) error
 	// Report and Explain return the rows of such statements.
 	Report(*ast.Report) (*expr.View, error)
 	Explain([]Access) *expr.View
@@ -110,6 +112,7 @@ type planner struct {
 	blocks   int
 	accesses []Access
 	opened   []*source
+	linked   *catalog.Catalog // for which the writers that links have made hold
 	writers  map[writing]*exec.Writer
 
 	// common holds the entries of WITH that are in scope, and changing all those that write.

@@ -22,7 +22,10 @@ func (p *planner) writer(t *catalog.Table, removes bool) (*exec.Writer, error) {
 	if p.writers == nil {
 		p.writers = map[writing]*exec.Writer{}
 	}
-	p.writers[use] = w
+	if p.writers[use] = w; p.Standard {
+		p.linkLater(w, removes)
+		return w, nil
+	}
 	for _, fk := range t.ForeignKeys {
 		ref, err := p.reference(t, fk)
 		if err != nil {
@@ -31,10 +34,10 @@ func (p *planner) writer(t *catalog.Table, removes bool) (*exec.Writer, error) {
 		w.Parents = append(w.Parents, ref)
 	}
 	// InnoDB opens the children even for an INSERT, so that waits for LOCK TABLES on them.
-	if t.Temporary || !removes && w.Traits.Standard {
+	if t.Temporary {
 		return w, nil
 	}
-	for _, child := range p.Tables.Children(t.Name) {
+	for _, child := range p.Tables.Catalog().Children(t.Name) {
 		refs, err := p.referencesTo(t, child, removes)
 		if err != nil {
 			return nil, err
@@ -73,9 +76,6 @@ func (p *planner) referencesTo(parent, listed *catalog.Table, removes bool) (ref
 func (p *planner) openCascade(ref *exec.Reference) (err error) {
 	if _, _, err = p.Tables.Open(Use{Name: ref.Child.Name, Indirect: true, Write: true}); err == nil {
 		ref.ChildWriter, err = p.writer(ref.Child, true)
-	}
-	if err == nil && ref.ChildWriter.Traits.Standard {
-		ref.ChildRows, err = p.newTarget(p.tableSource(ref.Child, ref.Child.Name.Table)).rowBuilder()
 	}
 	return err
 }
