@@ -97,6 +97,7 @@ func TestKillKeepsEveryAcknowledgedTransfer(t *testing.T) {
 }
 
 func killAndCheck(t *testing.T, byIndex string, args ...string) {
+	t.Helper()
 	server := startServer(t, "pw", args...)
 	_, err := server.connect("pw").ExecContext(t.Context(), `CREATE TABLE account (id INT PRIMARY KEY, balance INT);
 		CREATE INDEX balance ON account (balance); CREATE TABLE transfer (id INT PRIMARY KEY, source INT, target INT);

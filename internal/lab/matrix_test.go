@@ -5,12 +5,14 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/isola/isola/internal/engine"
 	"github.com/isola/isola/internal/lab"
+	"github.com/isola/isola/internal/session"
 )
 
-// The verdicts are those that "isola matrix --on" measured on MariaDB 10.11.
-func TestMeasure(t *testing.T) {
-	measured, err := lab.Measure(t.Context(), inMemory)
+func verdicts(t *testing.T, e *session.Engine) string {
+	t.Helper()
+	measured, err := lab.Measure(t.Context(), lab.LocalVenue{Options: session.Options{Engine: e}})
 	must(t, err)
 	got := "\n"
 	for _, m := range measured {
@@ -20,8 +22,19 @@ func TestMeasure(t *testing.T) {
 		}
 		got += "\n"
 	}
+	return got
+}
+
+// The verdicts are those that "isola matrix --on" measured on MariaDB 10.11 and PostgreSQL 18.
+func TestMeasure(t *testing.T) {
 	// G0, G1a, G1b, G1c, OTV, PMP, lost update, read skew, write skew, G2, and the standard's three.
-	equal(t, got, `
+	equal(t, verdicts(t, engine.Postgres), `
+, READ UNCOMMITTED: - - - - - yes yes yes yes yes - yes yes
+, READ COMMITTED: - - - - - yes yes yes yes yes - yes yes
+, REPEATABLE READ: - - - - - - - - yes yes - - -
+, SERIALIZABLE: - - - - - - - - - - - - -
+`)
+	equal(t, verdicts(t, engine.MariaDB), `
 snapshot check ON, READ UNCOMMITTED: - yes yes yes yes yes yes yes yes yes yes yes yes
 snapshot check ON, READ COMMITTED: - - - - - yes yes yes yes yes - yes yes
 snapshot check ON, REPEATABLE READ: - - - - - - - - yes yes - - -

@@ -39,8 +39,9 @@ func RolledBack(statement, tag string) bool {
 }
 
 const (
-	waits   = "waits"
-	resumes = " resumes: "
+	waits      = "waits"
+	rolledBack = "rolled back"
+	resumes    = " resumes: "
 )
 
 var (
@@ -59,8 +60,8 @@ func (o Outcome) String() string {
 		return waits
 	case o.Err != nil:
 		return "error " + o.Err.Code + ": " + strings.Join(strings.Fields(o.Err.Message), " ")
-	case o.RolledBack:
-		return "rolled back"
+	case o.RolledBack && o.Statement == "COMMIT": // scenarios record its other spellings as "ok"
+		return rolledBack
 	case len(o.Rows) > 0:
 		rows := formatRows(o.Rows)
 		if !ordersRows.MatchString(o.Statement) {

@@ -55,7 +55,7 @@ func Timeline(turns []Turn, terminal termtable.Terminal) string {
 }
 
 // silent reports whether there is nothing to say but "ok".
-func (o Outcome) silent() bool { return o.String() == "ok" }
+func (o Outcome) silent() bool { return o.String() == "ok" && !o.RolledBack }
 
 // cell describes the outcome for a reader, with rows in the order in which they came.
 func (o Outcome) cell(prefix string) termtable.Cell {
@@ -64,6 +64,8 @@ func (o Outcome) cell(prefix string) termtable.Cell {
 		return termtable.Cell{Text: strings.TrimSpace(prefix + waits + " " + o.WaitsFor), Color: termtable.Yellow}
 	case o.Err != nil:
 		return termtable.Cell{Text: prefix + o.String(), Color: termtable.Red}
+	case o.RolledBack:
+		return termtable.Cell{Text: prefix + rolledBack, Color: termtable.Red}
 	case len(o.Rows) == 0:
 		return termtable.Cell{Text: prefix + o.String(), Color: termtable.Green}
 	}

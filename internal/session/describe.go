@@ -2,6 +2,7 @@ package session
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/isola/isola/internal/catalog"
@@ -32,11 +33,29 @@ func (in *Instance) DescribeResource(r lock.Resource) string {
 		return "a temporary table"
 	case r.Key == "":
 		return "table " + t.Name.Table
+	case ix.Name == "":
+		return t.Name.Table + " (" + describeRow(t, ix, r.Key) + ")"
 	case r.Key == mvcc.End:
 		return t.Name.Table + "." + ix.Name + " (end)"
 	default:
 		return t.Name.Table + "." + ix.Name + " (" + describeEntry(t, ix, r.Key) + ")"
 	}
+}
+
+// describeRow names a row of a hidden index by its primary key, or else by its number.
+func describeRow(t *catalog.Table, rows *catalog.Index, key string) string {
+	primary := slices.IndexFunc(t.Indexes, func(ix *catalog.Index) bool { return ix.Primary })
+	versions := rows.Data.Versions(key)
+	if primary < 0 || len(versions) == 0 {
+		return fmt.Sprint("row ", value.KeyInt(key))
+	}
+	var shown []string
+	values := make([]value.Value, len(t.Columns))
+	t.Decode(versions[0], values, t.Fields)
+	for _, p := range t.Indexes[primary].Parts {
+		shown = append(shown, t.Columns[p.Column].Name+" = "+values[p.Column].String())
+	}
+	return strings.Join(shown, ", ")
 }
 
 // describeEntry gives an entry's key as values. A collation's keys cannot be read back, so they

@@ -16,8 +16,9 @@ import (
 )
 
 const (
-	// LoginTimeout and MaxLoginSize bound what a client that nobody knows yet can take up.
+	// LoginTimeout bounds the time that a client that nobody knows yet can take up.
 	LoginTimeout = 10 * time.Second
+	// MaxLoginSize bounds its messages.
 	MaxLoginSize = 64 << 10
 	// FlushSize is how much of a result is gathered before it is sent.
 	FlushSize = 64 << 10

@@ -63,6 +63,7 @@ func connect(t *testing.T, address, options string) *pgx.Conn {
 }
 
 func try(t *testing.T, c *pgx.Conn, statements string) error {
+	t.Helper()
 	_, err := c.Exec(t.Context(), statements)
 	return err
 }
