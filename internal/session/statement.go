@@ -32,8 +32,9 @@ type Statement struct {
 	shown    string
 	database string // in which its names are looked up
 	// PrepareTyped found Types from these.
-	declared  []value.Type
-	described *catalog.Catalog
+	declared    []value.Type
+	described   *catalog.Catalog
+	describedAt uint64 // the session's epoch
 
 	plan *plan.Plan
 	// The plan holds while the catalog and the session's epoch are these, and needs these tables.

@@ -29,7 +29,7 @@ func (b *block) prepareTyped(text string, declared []value.Type) (*Statement, er
 	// Many clients prepare a text anew for each execution. No scanned key starts with a zero byte.
 	b.key = append(append(b.key[:0], 0), text...)
 	st, err := b.plans.get(b.key), error(nil)
-	known := st != nil && st.described == b.catalog() && st.epoch == b.epoch && slices.Equal(st.declared, declared)
+	known := st != nil && st.described == b.catalog() && st.describedAt == b.epoch && slices.Equal(st.declared, declared)
 	if !known {
 		if st, err = b.parse(text); err != nil {
 			return nil, err
@@ -76,7 +76,7 @@ func (b *block) retake(st *Statement) (err error) {
 // describe finds the types of a statement's parameters and result.
 func (b *block) describe(st *Statement, declared []value.Type) error {
 	st.Params = max(st.Params, len(declared))
-	st.declared, st.described, st.epoch = slices.Clone(declared), b.catalog(), b.epoch
+	st.declared, st.described, st.describedAt = slices.Clone(declared), b.catalog(), b.epoch
 	st.Types = slices.Concat(declared, slices.Repeat([]value.Type{b.front.TypeOf(value.Null)}, st.Params-len(declared)))
 	if isAnalysed(st.tree) {
 		if err := b.pin(); err != nil {
@@ -107,7 +107,7 @@ func (st *Statement) checkResult() error {
 	same := func(a, b expr.Column) bool {
 		return a.Name == b.Name && a.Type.Kind == b.Type.Kind && a.Type.Size == b.Type.Size && a.Type.Name == b.Type.Name
 	}
-	if st.described != nil && st.described != st.catalog && st.Columns != nil && !slices.EqualFunc(st.Columns, st.plan.Columns, same) {
+	if st.described != nil && st.Columns != nil && !slices.EqualFunc(st.Columns, st.plan.Columns, same) {
 		return sqlerr.ResultChanged
 	}
 	return nil
