@@ -14,9 +14,11 @@ var numberFunctions = slices.Concat(
 	integerFunctions("int4", datum.Int4), integerFunctions("int8", datum.Int8), integerFunctions("int2", datum.Int2),
 	[]builtin{
 		{"+(float8|numeric|int4|int8|int2|float4) same", first},
-		{"-(float8|float4) same", floating(func(f float64) float64 { return -f })},
+		{"-(float8) same", floating(negative)},
+		{"-(float4) same", single(negative)},
 		{"-(numeric) same", func(c call) (value.Value, error) { return value.NegateDecimal(c.args[0]), nil }},
-		{"abs @(float8|float4) same", floating(math.Abs)},
+		{"abs @(float8) same", floating(math.Abs)},
+		{"abs @(float4) same", single(math.Abs)},
 		{"abs @(numeric) same", func(c call) (value.Value, error) {
 			return value.MulDecimals(c.args[0], value.Decimal(int64(c.args[0].Sign()), 0)), nil
 		}},
@@ -80,7 +82,12 @@ func randomBetween(c call) (value.Value, error) {
 	return value.Int(int64(c.args[0].Uint() + n)), nil
 }
 
-// floating adapts a function that is exact in either precision.
+func negative(f float64) float64 { return -f }
+
+func single(f func(float64) float64) body {
+	return func(c call) (value.Value, error) { return datum.Float(f(c.float(0)), datum.Float4), nil }
+}
+
 func floating(f func(float64) float64) body {
 	return func(c call) (value.Value, error) { return datum.Float(f(c.float(0)), datum.Float8), nil }
 }

@@ -1,0 +1,66 @@
+package function
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/isola/isola/internal/dialect"
+	"github.com/isola/isola/internal/dialect/postgres/datum"
+	"github.com/isola/isola/internal/sql/expr"
+	"github.com/isola/isola/internal/value"
+)
+
+type clockHost struct{ dialect.Host }
+
+func (clockHost) State() *expr.State          { return &expr.State{Settings: &expr.Settings{Zone: time.UTC}} }
+func (clockHost) TransactionStart() time.Time { return time.Now() }
+
+func extremes(t value.Type) (values []value.Value) {
+	for _, s := range []string{
+		"", "0", "-1", "2.5", "é", "day", "-2147483648", "2147483647", "-9223372036854775808", "1e300", "1e399", "1e-99", "NaN", "-Infinity",
+		"0001-01-01", "9999-12-31 23:59:59", "24:00", "-290000 years", "{}", "{1,NULL}",
+	} {
+		if v, err := datum.ParseText(s, t, time.UTC); err == nil {
+			values = append(values, v)
+		}
+	}
+	return values
+}
+
+func TestFunctionsKeepToTheirTypesAtTheExtremes(t *testing.T) {
+	l := New(clockHost{})
+	for name, signatures := range overloads() {
+		if strings.Contains(name, "advisory") || slices.ContainsFunc(sessionFunctions, func(b builtin) bool { return strings.Contains(b.pattern, name) && !isOperator(name) }) {
+			continue
+		}
+		for _, o := range signatures {
+			var try func(args []value.Value)
+			try = func(args []value.Value) {
+				if len(args) < len(o.params) {
+					for _, v := range extremes(o.params[len(args)]) {
+						try(append(args, v))
+					}
+				} else if v, err := o.run(call{l, args}); err == nil && !v.IsNull() && v.Kind() != o.result.Kind {
+					t.Errorf("%s%v = %v, which is no %s", name, args, v, datum.Name(o.result))
+				}
+			}
+			try(nil)
+		}
+	}
+}
+
+func TestCastsKeepToTheirTypesAtTheExtremes(t *testing.T) {
+	l := New(clockHost{})
+	types := slices.DeleteFunc(slices.Clone(datum.Types), func(e datum.Entry) bool { return e.Type == datum.Regclass })
+	for _, from := range types {
+		for _, to := range types {
+			for _, v := range extremes(from.Type) {
+				if cast, err := l.Cast(expr.Slot(&v, from.Type), to.Type).Eval(); err == nil && !cast.IsNull() && cast.Kind() != to.Type.Kind {
+					t.Errorf("%v::%s::%s = %v", v, from.Name, to.Name, cast)
+				}
+			}
+		}
+	}
+}
