@@ -8,6 +8,9 @@ const maxArrangements = 1000
 // overtaken returns the first waiter that r's client already blocks, or nil. Queueing behind that
 // one would be a deadlock.
 func (r *Request) overtaken(first *Request) *Request {
+	if !r.Holder.client.holdsAny(first) {
+		return nil
+	}
 	for waiter := first; waiter != nil; waiter = waiter.next {
 		for held := first; held != nil && waiter.state == Waiting; held = held.next {
 			if held.Holder.client == r.Holder.client && r.Holder.family.Blocks(waiter, held, true) {
@@ -16,6 +19,15 @@ func (r *Request) overtaken(first *Request) *Request {
 		}
 	}
 	return nil
+}
+
+func (c *Client) holdsAny(first *Request) bool {
+	for r := first; r != nil; r = r.next {
+		if r.Holder.client == c && r.state == Granted {
+			return true
+		}
+	}
+	return false
 }
 
 func (t *Table) linkBeforeNext(r, first *Request) {
@@ -83,9 +95,14 @@ func (t *Table) cycle(goal, c *Client, search uint64) (soft []softWait, found bo
 		return nil, false
 	}
 	c.visited = search
+	first := t.queues[r.Resource]
+	// An earlier request for the same mode waits for nobody that r does not, unless for c itself.
+	// Passing over those keeps the search of a long queue linear.
+	holds := c.holdsAny(first)
 	for _, state := range [...]State{Granted, Waiting} {
-		r.blockers(t.queues[r.Resource], func(blocker *Request) bool {
-			if blocker.state != state {
+		r.blockers(first, func(blocker *Request) bool {
+			redundant := state == Waiting && blocker.Mode == r.Mode && !holds && blocker.Holder.client != goal
+			if blocker.state != state || redundant {
 				return true
 			}
 			if found = blocker.Holder.client == goal; !found {
