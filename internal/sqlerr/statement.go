@@ -2,6 +2,7 @@ package sqlerr
 
 // Queries and changes in standard SQL.
 const (
+	FieldCount             Condition = "subquery and assigned columns differ in number"
 	AffectedTwice          Condition = "row affected twice by ON CONFLICT"
 	NoArbiter              Condition = "no unique key on the columns"
 	UnknownArbiter         Condition = "no unique key of that name" // constraint, table

@@ -152,6 +152,14 @@ type Subquery struct {
 	Query *Query
 }
 
+// A Field is one column of a subquery's row, as in "SET (a, b) = (SELECT …)". All Width of them
+// are assigned, one after another.
+type Field struct {
+	isExpr
+	Query        *Query
+	Index, Width int
+}
+
 // An Exists tests whether a query has a row.
 type Exists struct {
 	isExpr

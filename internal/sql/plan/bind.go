@@ -180,6 +180,8 @@ func (b *block) bindPredicate(e ast.Expr) (term, error) {
 		return b.bindBetween(e)
 	case *ast.Like:
 		return b.bindLike(e)
+	case *ast.Field:
+		return b.bindField(e)
 	case *ast.Exists:
 		return b.bindExists(e)
 	case *ast.Any:

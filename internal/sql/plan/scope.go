@@ -125,6 +125,8 @@ type block struct {
 	aggregates int
 	volatile   int
 	rowValues  int // terms that vary, whatever the reason
+	// fields is the row of the latest subquery that is assigned to several columns.
+	fields []term
 }
 
 func (p *planner) newBlock(outer *block) *block {

@@ -5,6 +5,7 @@ import "github.com/isola/isola/internal/sqlerr"
 const alwaysGenerated = `Column "%[1]v" is an identity column defined as GENERATED ALWAYS.`
 
 var statement = forms{
+	sqlerr.FieldCount:   {state: "42601", message: "number of columns does not match number of values"},
 	sqlerr.NotSupported: {state: "0A000", message: "%[1]v is not supported"},
 	sqlerr.NullViolation: {
 		state: "23502", message: `null value in column "%[1]v" of relation "%[2]v" violates not-null constraint`,

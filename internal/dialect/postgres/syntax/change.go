@@ -6,6 +6,7 @@ import (
 	pg "github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/isola/isola/internal/sql/ast"
+	"github.com/isola/isola/internal/sqlerr"
 )
 
 func (t *translator) insert(s *pg.InsertStmt) *ast.Insert {
@@ -41,7 +42,7 @@ func (t *translator) onConflict(c *pg.OnConflictClause) *ast.OnConflict {
 	without("ON CONFLICT with an index predicate", c.Infer.GetWhereClause() != nil)
 	return &ast.OnConflict{
 		Columns:    each(c.Infer.GetIndexElems(), func(n *pg.Node) string { return keyPart(n).Column }),
-		Constraint: c.Infer.GetConname(), Set: each(c.TargetList, t.assignment), Where: t.expr(c.WhereClause),
+		Constraint: c.Infer.GetConname(), Set: t.assignments(c.TargetList), Where: t.expr(c.WhereClause),
 	}
 }
 
@@ -50,19 +51,28 @@ func (t *translator) returning(c *pg.ReturningClause) []ast.Item {
 	return each(c.GetExprs(), t.item)
 }
 
-func (t *translator) assignment(n *pg.Node) ast.Assignment {
-	source := n.GetResTarget().Val
-	if several := source.GetMultiAssignRef(); several != nil {
-		without("assignment of a subquery to several columns", several.Source.GetSubLink() != nil)
-		row := several.Source.GetRowExpr()
-		if row == nil {
+func (t *translator) assignments(targets []*pg.Node) []ast.Assignment {
+	var query *ast.Query // the latest that is assigned to several columns
+	return each(targets, func(n *pg.Node) ast.Assignment {
+		a, several := ast.Assignment{Column: targetColumn(n)}, n.GetResTarget().Val.GetMultiAssignRef()
+		index, width := int(several.GetColno())-1, int(several.GetNcolumns())
+		switch row, link := several.GetSource().GetRowExpr(), several.GetSource().GetSubLink(); {
+		case several == nil:
+			a.Value = t.newValue(n.GetResTarget().Val)
+		case link.GetSubLinkType() == pg.SubLinkType_EXPR_SUBLINK:
+			if index == 0 {
+				query = t.query(link.Subselect.GetSelectStmt())
+			}
+			a.Value = &ast.Field{Query: query, Index: index, Width: width}
+		case row == nil:
 			fail("0A000", "source for a multiple-column UPDATE item must be a sub-SELECT or ROW() expression")
-		} else if len(row.Args) != int(several.Ncolumns) {
-			fail("42601", "number of columns does not match number of values")
+		case len(row.Args) != width:
+			refuse(sqlerr.FieldCount)
+		default:
+			a.Value = t.newValue(row.Args[index])
 		}
-		source = row.Args[several.Colno-1]
-	}
-	return ast.Assignment{Column: targetColumn(n), Value: t.newValue(source)}
+		return a
+	})
 }
 
 // A searching statement is an UPDATE or a DELETE.

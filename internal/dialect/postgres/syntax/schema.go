@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -86,11 +87,20 @@ func (t *translator) createTable(s *pg.CreateStmt) ast.Statement {
 
 func (t *translator) alterTable(s *pg.AlterTableStmt) ast.Statement {
 	without("ALTER "+objectName(s.Objtype), s.Objtype != pg.ObjectType_OBJECT_TABLE)
+	if !s.MissingOk && !slices.ContainsFunc(s.Cmds, changesDefinition) {
+		return &ast.Nothing{Tables: []catalog.Name{t.tableName(s.Relation)}}
+	}
 	d := &tableDefinition{translator: t, table: s.Relation.Relname}
 	for _, n := range s.Cmds {
 		d.alter(n.GetAlterTableCmd())
 	}
 	return &ast.AlterTable{Name: t.tableName(s.Relation), IfExists: s.MissingOk, Changes: d.changes()}
+}
+
+// changesDefinition is false for storage parameters, which only take the lock that ANALYZE does.
+func changesDefinition(n *pg.Node) bool {
+	kind := n.GetAlterTableCmd().Subtype
+	return kind != pg.AlterTableType_AT_SetRelOptions && kind != pg.AlterTableType_AT_ResetRelOptions
 }
 
 func (d *tableDefinition) alter(c *pg.AlterTableCmd) {
@@ -138,10 +148,12 @@ func (t *translator) rename(s *pg.RenameStmt) ast.Statement {
 	return &ast.AlterTable{Name: t.tableName(s.Relation), IfExists: s.MissingOk, Changes: []ast.Change{change}}
 }
 
+// createIndex makes an ordered index of every row in place of a hash or a partial one. Unless it is
+// unique, only the choice of a plan could tell.
 func (t *translator) createIndex(s *pg.IndexStmt) ast.Statement {
 	without("CREATE INDEX CONCURRENTLY", s.Concurrent)
-	without("the index method "+s.AccessMethod, s.AccessMethod != "btree")
-	without("a partial index", s.WhereClause != nil)
+	without("the index method "+s.AccessMethod, s.AccessMethod != "btree" && (s.AccessMethod != "hash" || s.Unique))
+	without("a unique partial index", s.WhereClause != nil && s.Unique)
 	without("NULLS NOT DISTINCT", s.NullsNotDistinct)
 	without("TABLESPACE", s.TableSpace != "")
 	return &ast.AlterTable{Name: t.tableName(s.Relation), IndexOnly: true, Changes: []ast.Change{&ast.AddIndex{

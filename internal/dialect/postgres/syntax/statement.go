@@ -17,7 +17,7 @@ func (t *translator) statement(n *pg.Node) (ast.Statement, string) {
 	case *pg.Node_InsertStmt:
 		return t.insert(s.InsertStmt), "INSERT"
 	case *pg.Node_UpdateStmt:
-		return &ast.Update{Search: t.search(s.UpdateStmt, s.UpdateStmt.FromClause), Set: each(s.UpdateStmt.TargetList, t.assignment)}, "UPDATE"
+		return &ast.Update{Search: t.search(s.UpdateStmt, s.UpdateStmt.FromClause), Set: t.assignments(s.UpdateStmt.TargetList)}, "UPDATE"
 	case *pg.Node_DeleteStmt:
 		return &ast.Delete{Search: t.search(s.DeleteStmt, s.DeleteStmt.UsingClause)}, "DELETE"
 	case *pg.Node_CopyStmt:
