@@ -54,6 +54,11 @@ func (t *translator) expr(n *pg.Node) ast.Expr {
 		checkCollation(e.CollateClause.Collname)
 		return t.expr(e.CollateClause.Arg)
 	case *pg.Node_FuncCall:
+		if t.listed != nil && builtin(e.FuncCall.Funcname) == seriesFunction {
+			series := t.series(e.FuncCall, nil)
+			*t.listed = append(*t.listed, series)
+			return &ast.Column{Table: series.Alias, Name: series.Column}
+		}
 		return t.function(e.FuncCall)
 	case *pg.Node_CoalesceExpr:
 		return keywordCall(n, t.exprs(e.CoalesceExpr.Args))

@@ -19,6 +19,8 @@ var setOperators = map[pg.SetOperation]ast.SetOp{
 func (t *translator) query(s *pg.SelectStmt) *ast.Query {
 	t.descend()
 	defer t.ascend()
+	defer func(outer *[]*ast.Series) { t.listed = outer }(t.listed)
+	t.listed = nil
 	without("SELECT INTO", s.IntoClause != nil)
 	without("WITH TIES", s.LimitOption == pg.LimitOption_LIMIT_OPTION_WITH_TIES)
 	q := &ast.Query{With: t.with(s.WithClause), OrderBy: each(s.SortClause, t.sortKey), Limit: t.limit(s.LimitCount), Offset: t.limit(s.LimitOffset)}
@@ -85,20 +87,21 @@ func (t *translator) block(s *pg.SelectStmt) *ast.Select {
 	case b.Having != nil:
 		forbidLocking(s, "is not allowed with HAVING clause")
 	}
-	// A series that is all that a block selects from is the same as one in FROM.
-	aggregates := t.aggregates
-	alone := b.From == nil && b.Where == nil && b.GroupBy == nil && b.Having == nil
-	b.Items = each(s.TargetList, func(n *pg.Node) ast.Item {
-		f := n.GetResTarget().Val.GetFuncCall()
-		if f == nil || builtin(f.Funcname) != seriesFunction {
-			return t.item(n)
-		}
-		without(seriesFunction+" in the select list beside another source of rows", !alone)
-		b.From, alone = t.series(f, nil), false
-		return ast.Item{Expr: &ast.Column{Name: seriesFunction}, Name: targetName(n.GetResTarget())}
-	})
-	without(seriesFunction+" in the select list beside an aggregate", len(s.FromClause) == 0 && b.From != nil && t.aggregates > aggregates)
+	t.selectList(b, s.TargetList)
 	return b
+}
+
+// selectList moves a series out of the list and into FROM, which is the same if the block has no other rows.
+func (t *translator) selectList(b *ast.Select, targets []*pg.Node) {
+	var found []*ast.Series
+	aggregates := t.aggregates
+	t.listed = &found
+	b.Items = each(targets, t.item)
+	if t.listed = nil; found != nil {
+		without(seriesFunction+" in a select list with other clauses, series or aggregates",
+			len(found) > 1 || b.From != nil || b.Where != nil || b.GroupBy != nil || b.Having != nil || t.aggregates > aggregates)
+		b.From = found[0]
+	}
 }
 
 func (t *translator) item(n *pg.Node) ast.Item {
