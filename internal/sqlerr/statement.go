@@ -12,6 +12,9 @@ const (
 	AssignedTwice          Condition = "column assigned twice"        // column
 	UnevenInsert           Condition = "INSERT of the wrong width"    // what there are more of, and fewer
 	UnevenValues           Condition = "VALUES rows differ in width"
+	UnevenRows             Condition = "compared rows differ in width"
+	SubqueryWidth          Condition = "subquery of the wrong width"                // "many" or "few"
+	AmbiguousKey           Condition = "key names several result columns"           // clause, name
 	UnevenSets             Condition = "operands of a set operator differ in width" // operator
 	UnknownTargetColumn    Condition = "unknown column to write"                    // column, table
 	UnknownQualifiedColumn Condition = "unknown column of a table"                  // alias, column

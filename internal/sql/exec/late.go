@@ -55,6 +55,14 @@ func (c *Choice) lock() (isolation.Found, error) {
 	return outcome, nil
 }
 
+// Unchanged returns the test, for Recheck, that a place holds what it did in the snapshot.
+func (c *Choice) Unchanged(place *value.Value) expr.Eval {
+	return func() (value.Value, error) {
+		i := slices.Index(c.Places, place)
+		return value.Bool(i < 0 || value.Compare(c.saved[i], *place, value.Binary) == 0), nil
+	}
+}
+
 // Lock yields the current row once it is locked. prepare computes what the statement makes of a
 // row: before the lock, whose strength it may decide, and again for a newer version.
 func (c *Choice) Lock(prepare Step) Source {

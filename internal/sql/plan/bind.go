@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/isola/isola/internal/sql/ast"
@@ -18,7 +19,11 @@ type term struct {
 	column *column      // if it is nothing but one of those
 	limit  *restriction // what it implies about columns when it is true
 	// settled, unless nil, is a column whose bounds from limit say all that the condition does.
-	settled    *column
+	settled *column
+	// matched lists the columns that it equates with a subquery's row, as a join would.
+	matched []*column
+	// unmatched is set if it asks that there be no such row, as an anti-join would.
+	unmatched  bool
 	aggregated bool
 	varies     bool // it can change within one execution
 }
@@ -170,7 +175,9 @@ func (b *block) bindPredicate(e ast.Expr) (term, error) {
 		if direct := negation(e.Operand); direct != nil {
 			return b.bindPredicate(direct)
 		}
-		return b.derive(e.Operand, func(t term) expr.Expr { return expr.Not(b.condition(t, "NOT")) })
+		t, err := b.bindCondition(e.Operand, "NOT")
+		_, isExists := e.Operand.(*ast.Exists)
+		return term{Expr: expr.Not(t.Expr), unmatched: isExists && len(t.refs) > 0}, err
 	case *ast.IsNull:
 		t, err := b.bind(e.Operand)
 		return term{Expr: expr.IsNull(t.Expr, e.Not), limit: restrictNull(t, e.Not)}, err
@@ -289,7 +296,7 @@ func (b *block) aggregate(call *ast.Aggregate) (term, error) {
 	if len(b.refs) == refs && b.outerRefs > outerRefs {
 		return term{}, sqlerr.NotSupported.New("an aggregate of an outer query's columns in a subquery")
 	}
-	if grouping == nil && b.Standard {
+	if grouping == nil && b.Standard && !slices.Contains([]string{"SELECT", "HAVING", "ORDER BY"}, b.clause) {
 		return term{}, sqlerr.AggregateInClause.New(b.clause)
 	} else if grouping == nil {
 		return term{}, sqlerr.MisplacedAggregate

@@ -106,10 +106,13 @@ func (b *block) bindSeries(series *ast.Series) (*join, error) {
 	if step == nil {
 		step = &ast.Literal{Value: value.Int(1)}
 	}
-	b.scope, b.clause = scope{}, "functions in FROM"
+	b.clause = "functions in FROM"
 	terms, err := b.bindAll([]ast.Expr{series.Start, series.Stop, step})
 	if err != nil {
 		return nil, err
+	}
+	if slices.ContainsFunc(terms, func(t term) bool { return len(t.refs) > 0 }) {
+		return nil, sqlerr.NotSupported.New("a series that depends on another table in FROM")
 	}
 	bounds := exprsOf(terms)
 	t := b.unify(bounds, "generate_series")

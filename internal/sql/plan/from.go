@@ -114,6 +114,7 @@ func (b *block) bindJoin(e *ast.Join, locking ast.Locking) (*join, error) {
 	if err != nil {
 		return nil, err
 	}
+	b.scope = left.scope
 	right, err := b.bindFrom(e.Right, locking)
 	if err != nil {
 		return nil, err

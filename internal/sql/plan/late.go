@@ -72,7 +72,7 @@ func (b *block) choice(j *join) *exec.Choice {
 }
 
 // recheck returns the join over no rows but the current ones, and lists its slots in the choice.
-// An outer join's partner that no longer fits gives way to NULLs, and no other is sought.
+// An outer join's partner that no longer fits gives way to NULLs, and no join seeks another.
 func (j *join) recheck(c *exec.Choice) exec.Source {
 	var rows exec.Source = exec.One
 	for _, u := range j.units {
@@ -87,7 +87,13 @@ func (j *join) recheck(c *exec.Choice) exec.Source {
 			}
 		}
 	}
-	return filtered(rows, j.conditions)
+	for _, t := range j.conditions {
+		for _, column := range t.matched { // the subquery's row stays the one that was matched
+			rows = exec.Nest(rows, exec.Filter(c.Unchanged(column.slot())))
+		}
+	}
+	_, retested := partition(j.conditions, func(t term) bool { return t.unmatched })
+	return filtered(rows, retested)
 }
 
 // projectsLate reports whether the result is computed after the sort: to be computed again for a

@@ -46,7 +46,9 @@ func (b *block) compareAs(t value.Type, op ast.CompareOp, left, right term) term
 
 // compareRows compares column by column; for < and >, the first pair that differs decides.
 func (b *block) compareRows(op ast.CompareOp, left, right []term) (term, error) {
-	if len(left) != len(right) {
+	if len(left) != len(right) && b.Standard {
+		return term{}, sqlerr.UnevenRows
+	} else if len(left) != len(right) {
 		return term{}, sqlerr.OperandColumns.New(len(left))
 	}
 	last := len(left) - 1
@@ -228,7 +230,20 @@ func (b *block) conjuncts(e ast.Expr, clause string) (terms []term, err error) {
 	}
 	b.clause = clause
 	t, err := b.bindCondition(e, "WHERE")
+	if c, ok := e.(*ast.Compare); ok && c.Op == ast.Equal && b.outer != nil && len(t.refs) > 0 {
+		b.noteEquated(c.Left)
+		b.noteEquated(c.Right)
+	}
 	return []term{t}, err
+}
+
+func (b *block) noteEquated(e ast.Expr) {
+	if name, ok := e.(*ast.Column); ok {
+		own, _ := b.find(name, "")
+		if c, _ := b.outer.find(name, ""); c != nil && own == nil {
+			b.outer.equated = append(b.outer.equated, c)
+		}
+	}
 }
 
 // allOf returns the test that all the terms hold, or nil if there are none.

@@ -121,6 +121,7 @@ type block struct {
 
 	// refs lists each use of one of the block's columns so far; a term's are a stretch of it.
 	refs       []*column
+	equated    []*column // those that a subquery's conditions equate with a column of its own
 	outerRefs  int
 	aggregates int
 	volatile   int

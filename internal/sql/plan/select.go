@@ -123,6 +123,24 @@ func (s *selection) named(name *ast.Column) int {
 	return slices.IndexFunc(s.columns, func(c expr.Column) bool { return sameName(c.Name, name.Name, s.Standard) })
 }
 
+// isAmbiguous reports whether another result column has the same name as one, and another value.
+func (s *selection) isAmbiguous(i int) bool {
+	for j, c := range s.columns {
+		if c.Name == s.columns[i].Name && !s.isOutput(i, s.outputs[j], s.items[j]) {
+			return true
+		}
+	}
+	return false
+}
+
+// isOutput reports whether a result column is the same as a term, written as text.
+func (s *selection) isOutput(i int, t term, text ast.Expr) bool {
+	if t.column != nil {
+		return t.column == s.outputs[i].column
+	}
+	return containsExpr(s.items[i:i+1], text)
+}
+
 func (s *selection) alias(name *ast.Column) (term, bool) {
 	i := s.named(name)
 	if i < 0 {
@@ -156,7 +174,9 @@ func (s *selection) bindOrderBy() error {
 	for _, key := range s.orderBy() {
 		i, err := s.output(key.Expr)
 		if name, ok := key.Expr.(*ast.Column); ok {
-			i = s.named(name)
+			if i = s.named(name); s.Standard && i >= 0 && s.isAmbiguous(i) {
+				return sqlerr.AmbiguousKey.New(s.clause, name.Name)
+			}
 		}
 		if i < 0 && err == nil {
 			i, err = s.addKey(key.Expr)
@@ -174,7 +194,7 @@ func (s *selection) addKey(key ast.Expr) (int, error) {
 	t, err := s.bind(key)
 	if err == nil && s.Standard {
 		for i := range s.columns {
-			if t.column != nil && t.column == s.outputs[i].column || containsExpr(s.items[i:i+1], key) {
+			if s.isOutput(i, t, key) {
 				return i, nil
 			}
 		}

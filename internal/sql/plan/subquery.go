@@ -52,11 +52,13 @@ func (b *block) bindSubquery(e *ast.Subquery) ([]term, error) {
 }
 
 func (b *block) bindExists(e *ast.Exists) (term, error) {
+	before := len(b.equated)
 	r, t, err := b.subquery(e.Query)
 	if err != nil {
 		return term{}, err
 	}
 	load := b.firstRows(r, t, 1)
+	t.matched = b.equated[before:]
 	t.Type, t.NotNull, t.Eval = value.TypeBool, true, func() (value.Value, error) {
 		rows, err := load()
 		return value.Bool(len(rows) > 0), err
@@ -73,14 +75,26 @@ func (b *block) bindAny(e *ast.Any) (term, error) {
 	if err != nil {
 		return term{}, err
 	}
-	if len(operand) != len(r.columns) {
+	switch {
+	case b.Standard && len(operand) < len(r.columns):
+		return term{}, sqlerr.SubqueryWidth.New("many")
+	case b.Standard && len(operand) > len(r.columns):
+		return term{}, sqlerr.SubqueryWidth.New("few")
+	case len(operand) != len(r.columns):
 		return term{}, sqlerr.OperandColumns.New(len(operand))
+	}
+	for _, o := range operand {
+		if o.column != nil && e.Op == ast.Equal {
+			t.matched = append(t.matched, o.column)
+		}
 	}
 	rows := r.source
 	if !t.varies {
 		rows = exec.Replay(b.State, expr.Once(b.State, exec.Collect(r.source, r.row)), r.row)
 		if e.Op == ast.Equal {
-			return b.member(operand, r, rows), nil
+			member := b.member(operand, r, rows)
+			member.matched = t.matched
+			return member, nil
 		}
 	}
 	held, candidate := make([]value.Value, len(operand)), make([]term, len(operand))
