@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/isola/isola/internal/engine"
+	"github.com/isola/isola/internal/server"
 	"github.com/isola/isola/internal/session"
 )
 
@@ -44,8 +45,12 @@ directory gets a generated one, shown once; --memory on a loopback address needs
 			if err != nil {
 				return err
 			}
+			protocol, err := server.ProtocolOf(options.Engine)
+			if err != nil {
+				return err
+			}
 			tuneRuntime(cmd.Context())
-			if err := serve(cmd.Context(), cmp.Or(f.listen, protocols[options.Engine.Name].address), options, cmd.OutOrStdout()); err != nil {
+			if err := serve(cmd.Context(), protocol, cmp.Or(f.listen, protocol.Address), options, cmd.OutOrStdout()); err != nil {
 				return failed{err}
 			}
 			return nil
@@ -82,7 +87,7 @@ func (f *serveFlags) options(cmd *cobra.Command) (o session.Options, err error) 
 
 // serve takes the port first, so that a start that cannot succeed creates no directory and uses
 // up no generated password.
-func serve(ctx context.Context, address string, options session.Options, out io.Writer) (err error) {
+func serve(ctx context.Context, protocol server.Protocol, address string, options session.Options, out io.Writer) (err error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --listen", err)
@@ -95,7 +100,7 @@ func serve(ctx context.Context, address string, options session.Options, out io.
 	defer func() { err = errors.Join(err, instance.Close()) }()
 
 	bound := listener.Addr().(*net.TCPAddr)
-	password, open := os.Getenv(passwordVariable), options.Dir == "" && bound.IP.IsLoopback()
+	password, open := os.Getenv(passwordVariable), server.MayGoWithoutPassword(options.Dir, bound)
 	if password == "" && instance.IsNew() && !open {
 		// It is shown before it is stored: a crash in between then leaves the directory new.
 		password = rand.Text()
@@ -106,17 +111,17 @@ func serve(ctx context.Context, address string, options session.Options, out io.
 			return err
 		}
 	}
-	announce(out, bound, options, password != "" || !open)
+	announce(out, protocol, bound, options, password != "" || !open)
 	serving, disconnect := context.WithCancel(context.WithoutCancel(ctx))
 	defer disconnect()
 	defer context.AfterFunc(ctx, func() {
 		instance.StopSessions()
 		disconnect()
 	})()
-	return protocols[options.Engine.Name].serve(serving, listener, instance)
+	return protocol.Serve(serving, listener, instance)
 }
 
-func announce(out io.Writer, bound *net.TCPAddr, o session.Options, needsPassword bool) {
+func announce(out io.Writer, protocol server.Protocol, bound *net.TCPAddr, o session.Options, needsPassword bool) {
 	where, host := "in "+o.Dir, bound.IP.String()
 	if o.Dir == "" {
 		where = "in memory"
@@ -125,5 +130,5 @@ func announce(out io.Writer, bound *net.TCPAddr, o session.Options, needsPasswor
 		host = "127.0.0.1"
 	}
 	_, _ = fmt.Fprintf(out, "Isola is serving the %s engine on %s, with its data %s. Connect with:\n  %s %s\n",
-		o.Engine.Name, bound, where, protocols[o.Engine.Name].client(host, bound.Port, o.Engine.Superuser, needsPassword), o.Engine.Database)
+		o.Engine.Name, bound, where, protocol.Client(host, bound.Port, o.Engine.Superuser, needsPassword), o.Engine.Database)
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -14,7 +13,6 @@ import (
 	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/optionfile"
 	"github.com/isola/isola/internal/sqlerr"
-	"github.com/isola/isola/internal/value"
 )
 
 // variableFlags are the system variables that have flags. An option file can set the others too.
@@ -98,7 +96,7 @@ func applyOption(d dialect.Dialect, values *dialect.Values, o optionfile.Option)
 	if !o.HasValue && v.Switch {
 		o.Value = "ON"
 	}
-	checked, err := v.Check(name, optionValue(v, o.Value), true, true)
+	checked, err := v.Check(name, v.FromText(o.Value), true, true)
 	switch {
 	case err == nil:
 		values.Set(v, checked)
@@ -112,33 +110,4 @@ func applyOption(d dialect.Dialect, values *dialect.Values, o optionfile.Option)
 		return errors.New(d.Describe(err).Message)
 	}
 	return nil
-}
-
-// matchChoice finds a name in any case, with hyphens, underscores or spaces, or returns -1.
-func matchChoice(choices []string, text string) int {
-	spelled := strings.NewReplacer("_", "-", " ", "-").Replace
-	return slices.IndexFunc(choices, func(choice string) bool { return strings.EqualFold(spelled(choice), spelled(text)) })
-}
-
-// optionValue reads a value as options spell it: more freely than SET does, and with sizes such as 16M.
-func optionValue(v *dialect.Variable, text string) value.Value {
-	if i := matchChoice(v.Choices, text); i >= 0 {
-		return value.String(v.Choices[i])
-	}
-	if on, err := strconv.ParseBool(strings.ToLower(text)); err == nil && v.Switch {
-		return value.Bool(on)
-	}
-	digits, shift := strings.ToUpper(text), 0
-	for i, suffix := range []string{"K", "M", "G"} {
-		if bare, found := strings.CutSuffix(digits, suffix); found {
-			digits, shift = bare, 10*(i+1)
-		}
-	}
-	if n, err := strconv.ParseUint(digits, 10, 63-shift); err == nil {
-		return value.Int(int64(n << shift))
-	}
-	if d, ok := value.ParseDecimal(text); ok {
-		return d
-	}
-	return value.String(text)
 }

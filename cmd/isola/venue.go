@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/isola/isola/internal/dialect"
 	"github.com/isola/isola/internal/engine"
 	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/lab"
@@ -55,7 +56,7 @@ func (f *venueFlags) chosenLevel() (*isolation.Level, error) {
 	if f.level == "" {
 		return nil, nil
 	}
-	i := matchChoice(isolation.LevelNames, f.level)
+	i := dialect.MatchChoice(isolation.LevelNames, f.level)
 	if i < 0 {
 		return nil, fmt.Errorf("--level cannot be %q; use one of %s", f.level, strings.Join(isolation.LevelNames, ", "))
 	}

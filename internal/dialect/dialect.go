@@ -60,6 +60,8 @@ type Scanned struct {
 	// Lifted holds the literals taken out, and Placeholders counts those that the text had.
 	Lifted       []value.Value
 	Placeholders int
+	// Names, unless nil, holds each placeholder's name without its sigil, or "" if it has none.
+	Names []string
 	// Shown is the statement's text as others may see it: without any password.
 	Shown string
 	// Tag is what the protocol calls the statement, such as "CREATE TABLE". Parse sets it.

@@ -33,7 +33,7 @@ func (s *Session) configure(settings [][2]string) error {
 		if err != nil {
 			return err
 		}
-		to, err := v.Check(setting[0], value.String(setting[1]), false, false)
+		to, err := v.Check(setting[0], v.FromText(setting[1]), false, false)
 		if err != nil {
 			return err
 		}

@@ -24,6 +24,8 @@ type Login struct {
 	Database string
 	// Owner logs in as the superuser with no account: it is for the program that opened the data.
 	Owner bool
+	// Unlimited admits it however many sessions there are.
+	Unlimited bool
 	// Verify checks the client's proof against an account's verifier, which is nil for no password.
 	Verify       func(verifier []byte) bool
 	GavePassword bool
@@ -79,8 +81,9 @@ type Session struct {
 	named    map[string]*Statement
 	prepared int
 
-	stop atomic.Pointer[error] // why the running statement must end
-	wake chan struct{}
+	stop   atomic.Pointer[error] // why the running statement must end
+	wake   chan struct{}
+	cancel Cancel
 	// slept is how long the running statement has slept, on whatever clock Login.Wait keeps.
 	slept time.Duration
 	// killed is set, before stop, when the session must end.
@@ -133,7 +136,7 @@ func (in *Instance) Connect(login Login) (*Session, error) {
 	if account.On(catalog.Name{})&(catalog.Super|catalog.ConnectionAdmin) != 0 {
 		limit++
 	}
-	if len(in.sessions) >= limit {
+	if len(in.sessions) >= limit && !login.Unlimited {
 		return nil, sqlerr.TooManySessions
 	}
 	in.sessions[login.ID] = s
@@ -223,7 +226,7 @@ func (s *Session) setDatabase(database string) {
 // account is looked up afresh each time, so that GRANT and REVOKE reach open sessions at once.
 func (s *Session) account() *catalog.Account {
 	if s.login.Owner {
-		return s.instance.Engine.superuser()
+		return s.loggedIn
 	}
 	return s.catalog().Current(s.loggedIn)
 }

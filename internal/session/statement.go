@@ -3,6 +3,7 @@ package session
 import (
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,6 +24,8 @@ type Statement struct {
 	// Params counts its placeholders. Columns describes its result as Prepare found it.
 	Params  int
 	Columns []expr.Column
+	// Names, unless nil, names its placeholders.
+	Names []string
 	// Types holds its parameters' types, if it is from PrepareTyped.
 	Types []value.Type
 	// Tag is what the protocol calls it.
@@ -186,10 +189,15 @@ func (s *Session) parse(text string) (*Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	st := &Statement{shown: strings.Clone(scanned.Shown), database: s.info.Database}
+	st := &Statement{shown: strings.Clone(scanned.Shown), database: s.info.Database, describedAt: s.epoch}
 	st.tree, err = s.front.Parse()
-	st.Params, st.Tag = scanned.Placeholders, scanned.Tag
+	st.Params, st.Names, st.Tag = scanned.Placeholders, slices.Clone(scanned.Names), scanned.Tag
 	return st, err
+}
+
+// Outdated reports whether preparing a statement's text again could give it another meaning.
+func (s *Session) Outdated(st *Statement) bool {
+	return st.database != s.info.Database || st.describedAt != s.epoch || st.described != nil && st.described != s.catalog()
 }
 
 // Release gives up a prepared statement.

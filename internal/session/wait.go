@@ -18,7 +18,24 @@ type Wait struct {
 	Timeout time.Duration
 	// Interrupt has something to receive if the statement is to stop.
 	Interrupt <-chan struct{}
+	Cancel    Cancel
 }
+
+// A Cancel holds the Done channels, or nil, of a statement's context and of its transaction's.
+type Cancel struct{ Statement, Transaction <-chan struct{} }
+
+func isClosed(done <-chan struct{}) bool {
+	select {
+	case <-done:
+		return true
+	default:
+		return false
+	}
+}
+
+// Watch makes statements fail as interrupted once either channel is closed. The session looks at
+// them itself, so a context costs neither a goroutine nor an allocation.
+func (s *Session) Watch(c Cancel) { s.cancel = c }
 
 // Block waits in real time until the request is answered, the statement is interrupted, or time is up.
 func (w Wait) Block() (timedOut bool) {
@@ -31,6 +48,8 @@ func (w Wait) Block() (timedOut bool) {
 	select {
 	case <-answered:
 	case <-w.Interrupt:
+	case <-w.Cancel.Statement:
+	case <-w.Cancel.Transaction:
 	case <-timer.C:
 		return true
 	}
@@ -49,7 +68,7 @@ func (s *Session) park(r *lock.Request, timeout time.Duration) error {
 	} else if r != nil {
 		timedOut = sqlerr.LockTimeout
 	}
-	if s.interrupted() == nil && s.login.Wait(Wait{r, timeout, s.wake}) {
+	if s.interrupted() == nil && s.login.Wait(Wait{r, timeout, s.wake, s.cancel}) {
 		s.slept += timeout
 		return timedOut
 	}
@@ -67,6 +86,9 @@ func (s *Session) showWait(r *lock.Request) {
 func (s *Session) interrupted() error {
 	if cause := s.stop.Load(); cause != nil {
 		return *cause
+	}
+	if s.cancel != (Cancel{}) && (isClosed(s.cancel.Statement) || isClosed(s.cancel.Transaction)) {
+		return sqlerr.Interrupted
 	}
 	return nil
 }
