@@ -32,6 +32,9 @@ const (
 	BarLockers      // leaves others nothing but reading
 )
 
+// IsUse reports whether a mode is one in which ordinary statements use a table.
+func IsUse(m lock.Mode) bool { return m <= UseToWrite || m == UseToLock }
+
 // TableResource returns what is locked to use a table. It goes by name, so that it also guards a
 // table that does not exist yet.
 func TableResource(database, table string) lock.Resource {

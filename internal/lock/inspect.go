@@ -27,7 +27,7 @@ func (t *Table) Holders(resource Resource) (locks []Lock) {
 func (t *Table) EachGranted(resource Resource, visit func(*Request)) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for r := t.queues[resource]; r != nil; r = r.next {
+	for r := t.gather(resource); r != nil; r = r.next {
 		if r.state == Granted {
 			visit(r)
 		}
@@ -48,6 +48,9 @@ func (t *Table) Blockers(r *Request) (locks []Lock) {
 // All returns every lock, by client, then with objects before records, then by key.
 func (t *Table) All() (locks []Lock) {
 	t.mu.Lock()
+	for resource := range t.crowds {
+		t.gather(resource)
+	}
 	for _, first := range t.queues {
 		for r := first; r != nil; r = r.next {
 			locks = append(locks, r.describe())
@@ -64,7 +67,7 @@ func (t *Table) All() (locks []Lock) {
 func (t *Table) InUse(resource Resource) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.queues[resource] != nil
+	return t.gather(resource) != nil
 }
 
 // Locks returns what a holder has been granted, in the order taken.

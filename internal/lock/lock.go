@@ -36,6 +36,8 @@ type Family struct {
 	// Reorders serves waiters in order of arrival, but lets one go before another where that avoids
 	// a deadlock. If none does, the request that closed the cycle is the victim, and Weight is unused.
 	Reorders bool
+	// Common, unless nil, picks modes that many hold at once and that never block each other.
+	Common func(Mode) bool
 }
 
 // A Client is a thread of control. It waits for one request at a time and never for itself.
@@ -95,6 +97,8 @@ type Request struct {
 	Mode   Mode
 
 	state  State
+	seat   int32  // its place in crowd
+	crowd  *crowd // unless nil, it is there and not in the queue
 	order  uint64 // of its group, or of its arrival if the family Reorders
 	next   *Request
 	done   chan struct{}
@@ -112,6 +116,7 @@ func (r *Request) Done() <-chan struct{} { return r.done }
 type Table struct {
 	mu     sync.Mutex
 	queues map[Resource]*Request // the first of a list in order of group
+	crowds map[Resource]*crowd
 	clock  uint64
 	// waking holds the answered requests whose waiters have yet to call EndWait. Only the first is
 	// woken, so that they start in order: Go would run the last woken first.
@@ -121,7 +126,7 @@ type Table struct {
 }
 
 // NewTable returns a table with no locks.
-func NewTable() *Table { return &Table{queues: map[Resource]*Request{}} }
+func NewTable() *Table { return &Table{queues: map[Resource]*Request{}, crowds: map[Resource]*crowd{}} }
 
 func (t *Table) tick() uint64 {
 	t.clock++
@@ -154,7 +159,10 @@ const (
 func (t *Table) Acquire(h *Holder, resource Resource, mode Mode, o Options) (Outcome, *Request) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	first := t.queues[resource]
+	if o&Implicit == 0 && h.canJoinCrowd(t, resource, mode) {
+		return t.joinCrowd(h, resource, mode), nil
+	}
+	first := t.gather(resource)
 	if first == nil && o&Implicit != 0 {
 		return Held, nil
 	}
@@ -189,7 +197,7 @@ func (t *Table) Acquire(h *Holder, resource Resource, mode Mode, o Options) (Out
 func (t *Table) Grant(h *Holder, resource Resource, mode Mode) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if first := t.queues[resource]; h.missing(first, mode) != 0 {
+	if first := t.gather(resource); h.missing(first, mode) != 0 {
 		t.grant(h, resource, mode, first)
 	}
 }

@@ -11,17 +11,19 @@ const (
 	exclusive
 )
 
+func missing(want, held lock.Mode) lock.Mode {
+	if held >= want {
+		return 0
+	}
+	return want
+}
+
 func holders(firstBlockerOnly bool, n int) []*lock.Holder {
 	family := &lock.Family{
 		Blocks: func(want, other *lock.Request, ahead bool) bool {
 			return ahead && max(want.Mode, other.Mode) == exclusive
 		},
-		Missing: func(want, held lock.Mode) lock.Mode {
-			if held >= want {
-				return 0
-			}
-			return want
-		},
+		Missing:          missing,
 		Weight:           func(r *lock.Request) int { return int(r.Holder.Work.Load()) },
 		FirstBlockerOnly: firstBlockerOnly,
 	}

@@ -106,7 +106,7 @@ func (t *Table) freeAll(h *Holder, requests []*Request) {
 func (t *Table) Discard(resource Resource) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for r := t.queues[resource]; r != nil; r = r.next {
+	for r := t.gather(resource); r != nil; r = r.next {
 		if r.state == Waiting {
 			t.answer(r, Discarded)
 		} else {
@@ -146,6 +146,10 @@ func (t *Table) free(r *Request) {
 }
 
 func (t *Table) dequeue(r *Request) {
+	if r.crowd != nil {
+		t.leaveCrowd(r)
+		return
+	}
 	first := t.queues[r.Resource]
 	switch {
 	case first != r:

@@ -2,6 +2,7 @@ package mvcc
 
 import (
 	"encoding/binary"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -19,6 +20,7 @@ type committer struct {
 	queue   []*Txn
 	replies []chan reply // replies[i] is for queue[i]
 	leading bool
+	crowded bool // the last group had company
 
 	writer batchWriter // the leader's
 }
@@ -39,7 +41,12 @@ func (c *committer) commit(db *DB, t *Txn) error {
 		}
 		c.mu.Lock()
 	}
-	c.leading = true
+	if c.leading = true; c.crowded {
+		// A sync costs as much as several statements, so sessions that are ready to run may join first.
+		c.mu.Unlock()
+		runtime.Gosched()
+		c.mu.Lock()
+	}
 	n := 0
 	for size := 0; n < len(c.queue) && size < maxGroupSize; n++ {
 		size += c.queue[n].size
@@ -57,6 +64,7 @@ func (c *committer) commit(db *DB, t *Txn) error {
 		follower <- reply{err: err}
 	}
 	c.mu.Lock()
+	c.crowded = n > 1 || len(c.queue) > 0
 	if c.leading = len(c.queue) > 0; c.leading {
 		c.replies[0] <- reply{lead: true}
 	}

@@ -25,7 +25,7 @@ type pebbleStore struct {
 
 func openPebble(fs vfs.FS, dir string, lock *pebble.Lock, mustExist bool, log *slog.Logger) (Store, error) {
 	options := &pebble.Options{
-		FS:                 fs,
+		FS:                 prewritingFS{fs},
 		Lock:               lock,
 		Logger:             pebbleLogger{log},
 		ErrorIfNotExists:   mustExist,

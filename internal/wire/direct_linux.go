@@ -56,6 +56,12 @@ func direct(socket net.Conn) net.Conn {
 	if err != nil {
 		return socket
 	}
+	if peer, ok := tcp.RemoteAddr().(*net.TCPAddr); ok && peer.IP.IsLoopback() {
+		// Loopback has no congestion, so BBR's pacing, where that is the default, is pure cost.
+		_ = raw.Control(func(fd uintptr) {
+			_ = syscall.SetsockoptString(int(fd), syscall.IPPROTO_TCP, syscall.TCP_CONGESTION, "reno")
+		})
+	}
 	c := &directConn{Conn: socket, raw: raw}
 	c.read.init(syscall.SYS_READ)
 	c.write.init(syscall.SYS_WRITE)

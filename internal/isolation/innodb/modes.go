@@ -107,6 +107,7 @@ var metadataLocks = &lock.Family{
 		}
 		return want
 	},
+	Common: isolation.IsUse,
 	// A statement on rows loses to GET_LOCK, and both lose to DDL and LOCK TABLES.
 	Weight: func(waiting *lock.Request) int {
 		switch {

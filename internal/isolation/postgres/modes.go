@@ -55,7 +55,7 @@ var objectModes = [holding]struct {
 }
 
 // One family holds every kind of lock, so that a deadlock is found across them.
-var family = &lock.Family{Blocks: blocks, Missing: missing, Reorders: true}
+var family = &lock.Family{Blocks: blocks, Missing: missing, Reorders: true, Common: isolation.IsUse}
 
 func blocks(want, other *lock.Request, ahead bool) bool {
 	if !ahead && !other.Granted() {
