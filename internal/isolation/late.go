@@ -11,8 +11,9 @@ type LateLocker interface {
 	// strengthen it if they have to.
 	LockRow(ix *Index, key string, how RowLock) (Row, Found, error)
 	// FindConflict looks, past the snapshot, for the live entry that starts with a unique prefix,
-	// and waits until that is certain. It fails if the level forbids acting on what it finds.
-	FindConflict(ix *Index, unique string) (e mvcc.Entry, found bool, err error)
+	// and waits until that is certain. It fails if the level forbids acting on what it finds, but
+	// only once it has the lock that the caller would go on to take, if any.
+	FindConflict(ix *Index, unique string, then Strength) (e mvcc.Entry, found bool, err error)
 }
 
 // Strength is how much a row's lock keeps others from doing.

@@ -228,7 +228,23 @@ func (b *block) maintain(t *ast.Nothing, command string) error {
 		if err := b.pin(); err != nil {
 			return err
 		}
-		return b.hold(&ast.HoldTables{Names: t.Tables, Mode: isolation.Maintain})
+		one := &ast.HoldTables{Mode: isolation.Maintain, NoWait: t.SkipLocked}
+		if t.Exclusive {
+			one.Mode = isolation.Exclusive
+		}
+		for i := range t.Tables {
+			held := b.used.Mark()
+			one.Names = t.Tables[i : i+1]
+			if err := b.hold(one); errors.Is(err, sqlerr.TableBusy) {
+				b.state.Record(expr.Caution, err)
+			} else if err != nil {
+				return err
+			}
+			if !b.shared() { // each table has a transaction of its own
+				b.used.ReleaseTo(held)
+			}
+		}
+		return nil
 	}
 	if t.Alone {
 		return b.alone(command, run)

@@ -67,7 +67,9 @@ func (o *opener) Open(wanted plan.Use) (t *catalog.Table, view *expr.View, err e
 		}
 	}
 	if err == nil && t != nil && t.Sequence != nil {
-		err = sqlerr.NotATable.New(name.Table)
+		if err = sqlerr.NotATable.New(name.Table); !wanted.Write {
+			err = sqlerr.NotSupported.New("reading a sequence as a table")
+		}
 	}
 	if err != nil {
 		return nil, nil, err

@@ -42,6 +42,7 @@ var variables = func() []*dialect.Variable {
 		reported(only("standard_conforming_strings", "on", "true")),
 		only("bytea_output", "hex"),
 		only("transaction_timeout", "0"),
+		only("role", "none"),
 		only("session_replication_role", "origin"),
 
 		reported(fact("server_version", Version)), fact("server_version_num", "180000"),

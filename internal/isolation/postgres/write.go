@@ -32,12 +32,18 @@ func (t *txn) Insert(ix *isolation.Index, e isolation.Entry, onDuplicate isolati
 	return t.trackLatest(ix, isolation.Equal(e.Unique, true).Range, nil)
 }
 
-func (t *txn) FindConflict(ix *isolation.Index, unique string) (mvcc.Entry, bool, error) {
+func (t *txn) FindConflict(ix *isolation.Index, unique string, then isolation.Strength) (mvcc.Entry, bool, error) {
 	e, found, err := t.probe(ix, unique, nil)
 	if !found || err != nil {
 		return e, false, err
 	}
-	if err = t.checkVisible(ix.Rows, ix.RowKey(e.Key, e.Value)); err == nil && t.serial != nil {
+	key := ix.RowKey(e.Key, e.Value)
+	if err = t.checkVisible(ix.Rows, key); err != nil && then != 0 {
+		latest := t.data.Snapshot()
+		defer latest.Release()
+		_, _, failure := t.lockRow(ix.Rows, key, isolation.RowLock{Strength: then}, latest.View)
+		err = cmp.Or(failure, err)
+	} else if err == nil && t.serial != nil {
 		// What the statement does next depends on the row, as if it had been read.
 		noRow := func(isolation.Row) (bool, error) { return false, nil }
 		read := &isolation.Scan{Index: ix, Match: noRow, Batch: make([]mvcc.Entry, 0, 2)}

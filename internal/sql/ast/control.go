@@ -159,6 +159,8 @@ type Nothing struct {
 	// Tables must exist. Alone is set if it cannot be part of a longer transaction.
 	Tables []catalog.Name
 	Alone  bool
+	// Exclusive is set if it waits for every user of a table, and SkipLocked if for none.
+	Exclusive, SkipLocked bool
 }
 
 // A Login is an account, with a new password's verifier unless Verifier is nil. An empty user is

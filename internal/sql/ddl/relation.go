@@ -158,7 +158,7 @@ func (c *change) checkIdle(t *catalog.Table, statement string) error {
 	for _, child := range c.children(t) {
 		keys = append(keys, keysTo(child, t.Name)...)
 	}
-	if c.State.Constraints.Waiting() && slices.ContainsFunc(keys, func(fk catalog.ForeignKey) bool { return fk.Deferrable }) {
+	if slices.ContainsFunc(keys, func(fk catalog.ForeignKey) bool { return c.State.Constraints.WaitingFor(fk.Name) }) {
 		return sqlerr.ChecksWaiting.New(statement, t.Name.Table)
 	}
 	return nil

@@ -53,9 +53,13 @@ func (in *Inserter) arbitrate() error {
 }
 
 func (in *Inserter) findConflict(txn isolation.LateLocker) (_ *catalog.Index, rowKey string, _ error) {
+	var then isolation.Strength
+	if in.Conflict.Update != nil {
+		then = in.Conflict.Strength
+	}
 	for _, ix := range in.Conflict.Arbiters {
 		if unique := in.Conflict.unique(in.Table, ix, in.Values); unique != "" {
-			if e, found, err := txn.FindConflict(&ix.Index, unique); err != nil {
+			if e, found, err := txn.FindConflict(&ix.Index, unique, then); err != nil {
 				return nil, "", err
 			} else if found {
 				return ix, ix.RowKey(e.Key, e.Value), nil

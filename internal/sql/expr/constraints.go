@@ -69,6 +69,11 @@ func (c *Constraints) Set(names []string, deferred bool) error {
 // Waiting reports whether any check is queued.
 func (c *Constraints) Waiting() bool { return len(c.pending) > 0 }
 
+// WaitingFor reports whether a check is queued for a constraint of some name.
+func (c *Constraints) WaitingFor(name string) bool {
+	return slices.ContainsFunc(c.pending, func(p Pending) bool { return p.Name == name })
+}
+
 // Saved returns the queue as it is, for a savepoint to put back by assignment.
 func (c *Constraints) Saved() Constraints {
 	return Constraints{slices.Clip(c.pending), c.fresh, slices.Clip(c.timing)}

@@ -39,6 +39,9 @@ type Expr struct {
 	Volatile bool
 	// Infer, unless nil, must be told the type that a parameter of no declared type is used as.
 	Infer func(value.Type)
+	// Early, unless nil, marks a literal of no type that was lifted out of the text. It has a
+	// conversion of it made once, as each execution starts, so that a bad one fails even unused.
+	Early func(Eval) Eval
 }
 
 // Slot returns an expression that reads a place.

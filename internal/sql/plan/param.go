@@ -47,8 +47,19 @@ func (p *planner) param(i int) expr.Expr {
 				*t = unconstrained(as)
 			}
 		}
+	} else if isUnknown(*t) {
+		e.Early = p.early
 	}
 	return e
+}
+
+func (p *planner) early(eval expr.Eval) expr.Eval {
+	var v value.Value
+	p.plan.early = append(p.plan.early, func() (err error) {
+		v, err = eval()
+		return err
+	})
+	return func() (value.Value, error) { return v, nil }
 }
 
 // unconstrained drops a type's limits on length and scale, which are for the place that a value goes to.

@@ -79,6 +79,7 @@ type Plan struct {
 	declared int
 	typeOf   func(value.Value) value.Type // unless nil, values of one kind can differ in type
 	small    []*source                    // whose sizes decided a join's order
+	early    []exec.Step                  // conversions of lifted literals
 	out      Receiver
 	run      exec.Step
 }
@@ -99,6 +100,11 @@ func (p *Plan) Run(params []value.Value, out Receiver) error {
 	copy(p.params, params)
 	defer clear(p.params)
 	p.out, p.Emitted, p.Changes = out, 0, exec.Changes{}
+	for _, convert := range p.early {
+		if err := convert(); err != nil {
+			return err
+		}
+	}
 	return p.run()
 }
 

@@ -4,6 +4,7 @@ package failure
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/isola/isola/internal/sqlerr"
@@ -19,12 +20,22 @@ type form struct{ state, message, detail, hint, table, column, constraint string
 
 type forms map[sqlerr.Condition]form
 
+var (
+	// systemColumns are in every table of PostgreSQL's, so a statement that names one is not mistaken.
+	systemColumns = []any{"ctid", "xmin", "xmax", "cmin", "cmax", "tableoid"}
+	// missingColumn tells which argument is the name.
+	missingColumn = map[sqlerr.Condition]int{sqlerr.UnknownColumn: 0, sqlerr.UnknownQualifiedColumn: 1}
+)
+
 // Describe words any error as PostgreSQL would.
 func Describe(err error) *sqlerr.Report {
 	if report, ok := errors.AsType[*sqlerr.Report](err); ok {
 		return report
 	}
 	condition, args, _ := sqlerr.Split(err)
+	if i, ok := missingColumn[condition]; ok && slices.Contains(systemColumns, args[i]) {
+		return Describe(sqlerr.NotSupported.New(fmt.Sprint("the system column ", args[i])))
+	}
 	fill := func(text string) string {
 		if !strings.Contains(text, "%") {
 			return text

@@ -116,6 +116,9 @@ func (l *Library) coerce(e expr.Expr, to value.Type, allowed context) (_ expr.Ex
 	}
 	converted := expr.Map(e, to, convert)
 	converted.NotNull, converted.Volatile = e.NotNull, e.Volatile
+	if e.Early != nil && from == datum.Unknown {
+		converted.Eval = e.Early(converted.Eval)
+	}
 	if e.Literal == nil {
 		return converted, true
 	}

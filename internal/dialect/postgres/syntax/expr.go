@@ -122,7 +122,7 @@ func text(s string) *ast.Literal { return &ast.Literal{Value: value.String(s)} }
 
 func (t *translator) constant(c *pg.A_Const) ast.Expr {
 	// The grammar folds a minus sign into the number after it.
-	if i, found := slices.BinarySearch(t.lifted, c.Location); found && (c.GetIval() != nil || c.GetFval() != nil) {
+	if i, found := slices.BinarySearch(t.lifted, c.Location); found && (c.GetIval() != nil || c.GetFval() != nil || c.GetSval() != nil) {
 		t.used++
 		if t.text[c.Location] == '-' {
 			return call("-", &ast.Param{Index: i / 2})

@@ -1,12 +1,11 @@
 // Package syntax turns PostgreSQL's SQL into Isola's syntax tree.
 //
-// A token layer cuts a text into statements and takes the numbers out of each:
+// A token layer cuts a text into statements and takes the literals out of each:
 //
 //	UPDATE item SET stock = 9 WHERE id = 1   ->   UPDATE item SET stock = ? WHERE id = ?
 //
 // That is the key of the plan cache. Only for a new key does the oliphant parser read the statement,
-// as it was written; its tree is translated with a parameter wherever a number was taken out.
-// Strings stay in the key, because what they mean depends on the type that their context gives them.
+// as it was written; its tree is translated with a parameter wherever a literal was taken out.
 package syntax
 
 import (
@@ -14,6 +13,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/sqlc-dev/oliphant"
 	pg "github.com/sqlc-dev/oliphant/ast"
@@ -75,7 +75,7 @@ func (p *Parser) Scan(text string, direct, several bool) (*dialect.Scanned, erro
 }
 
 // survey reads one statement and counts its placeholders. It returns where it ends, the place
-// before which its numbers may be lifted, and the place after which it may hold a password.
+// before which its literals may be lifted, and the place after which it may hold a password.
 func (p *Parser) survey(l *lexer, first token) (end, lift, secret int) {
 	end, lift = first.start, len(l.text)
 	account := l.isAny(first, "create", "alter")
@@ -96,7 +96,7 @@ func (p *Parser) survey(l *lexer, first token) (end, lift, secret int) {
 	return end, lift, secret
 }
 
-// writeKey lifts the numbers before a place, and leaves for each a mark of its type. A mark starts
+// writeKey lifts the literals before a place, and leaves for each a mark of its type. A mark starts
 // with a byte that no valid text has.
 func (p *Parser) writeKey(from, before int) {
 	if strings.IndexByte(p.text, 0) >= 0 {
@@ -104,10 +104,7 @@ func (p *Parser) writeKey(from, before int) {
 	}
 	l, key := lexer{text: p.text, at: from}, p.key[:0]
 	for previous, t := (token{}), l.next(); t.kind != endOfText && t.start < before; previous, t = t, l.next() {
-		if t.kind != number {
-			continue
-		}
-		if v, mark := liftable(p.text[t.start:t.end]); mark != 0 {
+		if v, mark := liftable(l, previous, t); mark != 0 {
 			key, from = append(append(key, p.text[from:t.start]...), 0, mark), t.end
 			if !l.is(previous, "-") {
 				previous = t
@@ -120,9 +117,22 @@ func (p *Parser) writeKey(from, before int) {
 	p.scanned.Key = p.key
 }
 
-// liftable returns a plain number's value and a mark for its type, or no mark. A number whose type
-// depends on its sign has none.
-func liftable(text string) (v value.Value, mark byte) {
+// liftable returns the value of the token that l has just read and a mark for its type, or no mark.
+// A string after a word stays, since the word may be its prefix or type, or LIKE, whose plan
+// depends on the pattern. So does one that the next token continues.
+func liftable(l lexer, previous, t token) (v value.Value, mark byte) {
+	switch text := l.text[t.start:t.end]; {
+	case t.kind == number:
+		return plainNumber(text)
+	case text[0] == '\'' && l.isAny(previous, "=", ",", "(", "<", ">", "|") && l.next().kind != quoted &&
+		strings.Count(text, "'")%2 == 0 && utf8.ValidString(text):
+		return value.String(strings.ReplaceAll(text[1:len(text)-1], "''", "'")), 's'
+	}
+	return v, 0
+}
+
+// plainNumber gives no mark to a number whose type depends on its sign.
+func plainNumber(text string) (v value.Value, mark byte) {
 	var n int64
 	point := -1
 	for i := range len(text) {
@@ -159,7 +169,7 @@ func (p *Parser) Parse() (statement ast.Statement, err error) {
 	t := &translator{host: p.host, text: p.text, lifted: p.lifted, placeholders: !p.direct}
 	statement, p.scanned.Tag = t.statement(statements[0].Stmt)
 	if t.used != len(p.scanned.Lifted) {
-		p.scanned.Key = nil // a number has become part of the tree, as in varchar(9)
+		p.scanned.Key = nil // a literal has become part of the tree, as in varchar(9)
 	}
 	if _, ok := statement.(*ast.Prepare); ok {
 		p.scanned.Placeholders = 0
@@ -186,7 +196,7 @@ func parse(text string) ([]*pg.RawStmt, error) {
 type translator struct {
 	host dialect.Host // nil for an expression that the catalog keeps
 	text string
-	// lifted is the Parser's, and used counts those of its numbers that have become parameters.
+	// lifted is the Parser's, and used counts those of its literals that have become parameters.
 	lifted       []int32
 	used         int
 	placeholders bool // they are allowed

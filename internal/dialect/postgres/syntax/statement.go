@@ -100,6 +100,14 @@ func (t *translator) prepare(s *pg.PrepareStmt) ast.Statement {
 
 func (t *translator) vacuum(s *pg.VacuumStmt) (ast.Statement, string) {
 	nothing := &ast.Nothing{Alone: s.IsVacuumcmd}
+	for _, n := range s.Options {
+		switch option := n.GetDefElem(); option.Defname {
+		case "full":
+			nothing.Exclusive = enabled(option)
+		case "skip_locked":
+			nothing.SkipLocked = enabled(option)
+		}
+	}
 	for _, n := range s.Rels {
 		nothing.Tables = append(nothing.Tables, t.tableName(n.GetVacuumRelation().Relation))
 	}
