@@ -15,6 +15,8 @@ import (
 
 // A manner is how an engine's usual driver presents it.
 type manner struct {
+	// ownParameters is set if a data source's parameters are no variables, and the session checks them.
+	ownParameters bool
 	// begin returns the text that begins a transaction at a level, which is empty for the default,
 	// and any text to run after the transaction.
 	begin func(s *session.Session, level string, readOnly bool) (begin, restore string)

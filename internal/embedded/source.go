@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/isola/isola/internal/dialect"
@@ -48,6 +47,10 @@ func parseSource(dsn string) (*source, error) {
 		}
 	}
 	s.login.Database = cmp.Or(s.login.Database, s.Engine.Database)
+	if manners[s.Engine.Name].ownParameters {
+		s.login.Settings = variables
+		return s, nil
+	}
 	for _, v := range variables {
 		if err := s.addVariable(v[0], v[1]); err != nil {
 			return nil, err
@@ -91,7 +94,7 @@ func (s *source) addVariable(name, text string) error {
 	}
 	to, err := v.Check(name, v.FromText(text), false, false)
 	switch {
-	case err != nil && v.Choices != nil && !v.GlobalOnly && !slices.Contains(v.Choices, text):
+	case err != nil && v.Choices != nil && !v.GlobalOnly && dialect.MatchChoice(v.Choices, text) < 0:
 		return fmt.Errorf("parameter %s cannot be %q; use one of %s", name, text, strings.Join(v.Choices, ", "))
 	case err != nil:
 		return fmt.Errorf("parameter %s=%s: %s", name, text, d.Describe(err).Message)

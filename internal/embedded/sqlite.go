@@ -15,6 +15,7 @@ import (
 // sqlite follows what mattn/go-sqlite3 and modernc.org/sqlite agree on. Every transaction is
 // serializable, which gives whatever level is asked for.
 var sqlite = manner{
+	ownParameters: true,
 	begin: func(s *session.Session, _ string, readOnly bool) (begin, restore string) {
 		if readOnly && !s.Settings().ReadOnly {
 			return "BEGIN; PRAGMA query_only = ON", "PRAGMA query_only = OFF"
