@@ -55,8 +55,13 @@ func (t *txn) checkVisible(rows *isolation.Index, key string) error {
 	if !t.repeatable() {
 		return nil
 	}
-	h, err := rows.Data.History(key, t.snapshot.View)
-	if h.Changed {
+	view := t.snapshot.View
+	h, err := rows.Data.History(key, view)
+	seen := !h.Changed
+	if seen && err == nil && !rows.Data.ExistsIn(view) { // the table has been rewritten
+		_, seen, err = rows.RowOf(mvcc.Entry{Key: key}, view.Unsettled())
+	}
+	if !seen && err == nil {
 		return sqlerr.StaleSnapshot.New(rows.Table)
 	}
 	return err
