@@ -10,9 +10,8 @@ import (
 const (
 	// The heap is mostly packed rows, which a collection need not trace, so collecting often is cheap.
 	gcPercent = 50
-	// A thread that syncs the log keeps its place among Go's processors for much of the sync.
-	// Spare places keep the cores busy meanwhile.
-	spareProcessors = 2
+	// A thread that syncs the log keeps its place among Go's processors. A spare one keeps the cores busy.
+	spareProcessors = 1
 )
 
 // tuneRuntime suits Go's runtime to a process that is only a database, unless the environment says otherwise.

@@ -18,6 +18,7 @@ import (
 	"github.com/isola/isola/internal/engine"
 	"github.com/isola/isola/internal/server"
 	"github.com/isola/isola/internal/session"
+	"github.com/isola/isola/internal/store"
 )
 
 const passwordVariable = "ISOLA_PASSWORD"
@@ -77,6 +78,7 @@ func (f *serveFlags) options(cmd *cobra.Command) (o session.Options, err error) 
 		return o, err
 	}
 	if !f.memory {
+		o.Files = store.ServerFiles()
 		if o.Dir = f.data; o.Dir == "" {
 			return o, errors.New("--data needs a directory; use --memory for none")
 		}

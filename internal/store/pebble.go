@@ -25,7 +25,7 @@ type pebbleStore struct {
 
 func openPebble(fs vfs.FS, dir string, lock *pebble.Lock, mustExist bool, log *slog.Logger) (Store, error) {
 	options := &pebble.Options{
-		FS:                 prewritingFS{fs},
+		FS:                 logFS{fs, prewrite},
 		Lock:               lock,
 		Logger:             pebbleLogger{log},
 		ErrorIfNotExists:   mustExist,
@@ -64,7 +64,13 @@ func (s *pebbleStore) Scan(low, high []byte, reverse bool, visit func(key, value
 	return it.Close()
 }
 
-func (s *pebbleStore) Close() error { return errors.Join(s.db.Close(), s.lock.Close()) }
+// Close leaves no log to replay, so that the next start is quick.
+func (s *pebbleStore) Close() (err error) {
+	if s.failure.Load() == nil {
+		err = s.db.Flush()
+	}
+	return errors.Join(err, s.db.Close(), s.lock.Close())
+}
 
 func (s *pebbleStore) NewBatch() Batch { return pebbleBatch{s, s.db.NewBatch()} }
 
