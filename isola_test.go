@@ -64,11 +64,11 @@ func expectError(tb testing.TB, err error, says string) {
 	}
 }
 
-func eachEngine(t *testing.T, test func(t *testing.T, engine string)) {
-	t.Helper()
+func engines() (names []string) {
 	for _, e := range engine.All {
-		t.Run(e.Name, func(t *testing.T) { test(t, e.Name) })
+		names = append(names, e.Name)
 	}
+	return names
 }
 
 // spelled numbers a text's placeholders for the engine that wants that.
@@ -95,18 +95,20 @@ func TestANameIsSharedUntilTheLastClose(t *testing.T) {
 }
 
 func TestADirectoryIsSharedUnderAnyPathAndLasts(t *testing.T) {
-	eachEngine(t, func(t *testing.T, engine string) {
-		t.Chdir(t.TempDir())
-		first := open(t, "./a/data?engine="+engine, createStock)
-		must(t, os.Symlink("a", "link"))
-		second := open(t, "link/../link/data/?engine="+engine)
-		conn, err := second.Conn(t.Context())
-		must(t, err)
-		must(t, errors.Join(first.Close(), second.Close()))
-		exec(t, conn, "UPDATE item SET stock = 4 WHERE id = 2")
-		must(t, conn.Close())
-		expect(t, open(t, "a/data?engine="+engine), "4", "SELECT stock FROM item WHERE id = 2")
-	})
+	for _, engine := range engines() {
+		t.Run(engine, func(t *testing.T) {
+			t.Chdir(t.TempDir())
+			first := open(t, "./a/data?engine="+engine, createStock)
+			must(t, os.Symlink("a", "link"))
+			second := open(t, "link/../link/data/?engine="+engine)
+			conn, err := second.Conn(t.Context())
+			must(t, err)
+			must(t, errors.Join(first.Close(), second.Close()))
+			exec(t, conn, "UPDATE item SET stock = 4 WHERE id = 2")
+			must(t, conn.Close())
+			expect(t, open(t, "a/data?engine="+engine), "4", "SELECT stock FROM item WHERE id = 2")
+		})
+	}
 }
 
 func TestParameters(t *testing.T) {

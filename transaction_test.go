@@ -29,111 +29,121 @@ func begin(t *testing.T, db *sql.DB, options *sql.TxOptions, statements ...strin
 }
 
 func TestSixtyFourSellersSellExactlyTheStock(t *testing.T) {
-	eachEngine(t, func(t *testing.T, engine string) {
-		db, soldOut := open(t, t.TempDir()+"?engine="+engine, createStock), errors.New("sold out")
-		var sold atomic.Int64
-		var sellers sync.WaitGroup
-		sell := func(tx *sql.Tx) error {
-			var stock int
-			if err := tx.QueryRowContext(t.Context(), "SELECT stock FROM item WHERE id = 1").Scan(&stock); err != nil {
-				return err
-			} else if stock == 0 {
-				return soldOut
-			}
-			_, err := tx.ExecContext(t.Context(), spelled(engine, "UPDATE item SET stock = ? WHERE id = 1"), stock-1)
-			return err
-		}
-		for range 64 {
-			sellers.Go(func() {
-				for ; ; sold.Add(1) {
-					if err := isola.RunTx(t.Context(), db, &sql.TxOptions{Isolation: sql.LevelSerializable}, sell); err != nil {
-						expectError(t, err, "sold out")
-						return
-					}
+	for _, engine := range engines() {
+		t.Run(engine, func(t *testing.T) {
+			db, soldOut := open(t, t.TempDir()+"?engine="+engine, createStock), errors.New("sold out")
+			var sold atomic.Int64
+			var sellers sync.WaitGroup
+			sell := func(tx *sql.Tx) error {
+				var stock int
+				if err := tx.QueryRowContext(t.Context(), "SELECT stock FROM item WHERE id = 1").Scan(&stock); err != nil {
+					return err
+				} else if stock == 0 {
+					return soldOut
 				}
-			})
-		}
-		if sellers.Wait(); sold.Load() != 1000 {
-			t.Errorf("sold %d", sold.Load())
-		}
-	})
+				_, err := tx.ExecContext(t.Context(), spelled(engine, "UPDATE item SET stock = ? WHERE id = 1"), stock-1)
+				return err
+			}
+			for range 64 {
+				sellers.Go(func() {
+					for ; ; sold.Add(1) {
+						if err := isola.RunTx(t.Context(), db, &sql.TxOptions{Isolation: sql.LevelSerializable}, sell); err != nil {
+							expectError(t, err, "sold out")
+							return
+						}
+					}
+				})
+			}
+			if sellers.Wait(); sold.Load() != 1000 {
+				t.Errorf("sold %d", sold.Load())
+			}
+		})
+	}
 }
 
 func TestTxOptions(t *testing.T) {
-	eachEngine(t, func(t *testing.T, engine string) {
-		db := open(t, "mem:?engine="+engine, createStock)
-		tx := begin(t, db, &sql.TxOptions{ReadOnly: true})
-		_, err := tx.ExecContext(t.Context(), "DELETE FROM item")
-		expectError(t, err, map[string]string{"mariadb": "1792", "postgres": "25006", "sqlite": "(8)"}[engine])
-		if err := tx.Commit(); (err != nil) != (engine == "postgres") {
-			t.Errorf("the commit after an error gave %v", err)
-		}
-		exec(t, db, "UPDATE item SET stock = 4 WHERE id = 2")
-		_, err = db.BeginTx(t.Context(), &sql.TxOptions{Isolation: sql.LevelLinearizable})
-		if expectError(t, err, "no isolation level Linearizable"); engine == "sqlite" {
-			return
-		}
-		for level, sees := range map[sql.IsolationLevel]string{sql.LevelReadCommitted: "3", sql.LevelRepeatableRead: "4"} {
-			tx := begin(t, db, &sql.TxOptions{Isolation: level}, "SELECT * FROM item")
-			exec(t, db, "UPDATE item SET stock = 3 WHERE id = 2")
-			expect(t, tx, sees, "SELECT stock FROM item WHERE id = 2")
-			must(t, tx.Commit())
+	for _, engine := range engines() {
+		t.Run(engine, func(t *testing.T) {
+			db := open(t, "mem:?engine="+engine, createStock)
+			tx := begin(t, db, &sql.TxOptions{ReadOnly: true})
+			_, err := tx.ExecContext(t.Context(), "DELETE FROM item")
+			expectError(t, err, map[string]string{"mariadb": "1792", "postgres": "25006", "sqlite": "(8)"}[engine])
+			if err := tx.Commit(); (err != nil) != (engine == "postgres") {
+				t.Errorf("the commit after an error gave %v", err)
+			}
 			exec(t, db, "UPDATE item SET stock = 4 WHERE id = 2")
-		}
-	})
+			_, err = db.BeginTx(t.Context(), &sql.TxOptions{Isolation: sql.LevelLinearizable})
+			if expectError(t, err, "no isolation level Linearizable"); engine == "sqlite" {
+				return
+			}
+			for level, sees := range map[sql.IsolationLevel]string{sql.LevelReadCommitted: "3", sql.LevelRepeatableRead: "4"} {
+				tx := begin(t, db, &sql.TxOptions{Isolation: level}, "SELECT * FROM item")
+				exec(t, db, "UPDATE item SET stock = 3 WHERE id = 2")
+				expect(t, tx, sees, "SELECT stock FROM item WHERE id = 2")
+				must(t, tx.Commit())
+				exec(t, db, "UPDATE item SET stock = 4 WHERE id = 2")
+			}
+		})
+	}
 }
 
 func TestAContextEndsAWait(t *testing.T) {
-	eachEngine(t, func(t *testing.T, engine string) {
-		synctest.Test(t, func(t *testing.T) {
-			db := open(t, "mem:?engine="+engine+map[string]string{"sqlite": "&busy_timeout=60000"}[engine], createStock)
-			holder := begin(t, db, nil, "DELETE FROM item")
-			for _, wait := range []func(context.Context) error{
-				func(ctx context.Context) error {
-					_, err := db.ExecContext(ctx, "DELETE FROM item")
-					return err
-				},
-				func(ctx context.Context) error {
-					return isola.RunTx(ctx, db, nil, func(tx *sql.Tx) error {
-						_, err := tx.ExecContext(context.WithoutCancel(ctx), "DELETE FROM item")
+	for _, engine := range engines() {
+		t.Run(engine, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				db := open(t, "mem:?engine="+engine+map[string]string{"sqlite": "&busy_timeout=60000"}[engine], createStock)
+				holder := begin(t, db, nil, "DELETE FROM item")
+				for _, wait := range []func(context.Context) error{
+					func(ctx context.Context) error {
+						_, err := db.ExecContext(ctx, "DELETE FROM item")
 						return err
-					})
-				},
-			} {
-				started := time.Now()
-				ctx, cancel := context.WithTimeout(t.Context(), time.Second)
-				if err := wait(ctx); !errors.Is(err, context.DeadlineExceeded) || time.Since(started) != time.Second {
-					t.Errorf("%v after %v", err, time.Since(started))
+					},
+					func(ctx context.Context) error {
+						return isola.RunTx(ctx, db, nil, func(tx *sql.Tx) error {
+							_, err := tx.ExecContext(context.WithoutCancel(ctx), "DELETE FROM item")
+							return err
+						})
+					},
+				} {
+					started := time.Now()
+					ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+					if err := wait(ctx); !errors.Is(err, context.DeadlineExceeded) || time.Since(started) != time.Second {
+						t.Errorf("%v after %v", err, time.Since(started))
+					}
+					cancel()
 				}
-				cancel()
-			}
-			must(t, holder.Rollback())
-			expect(t, db, "2", "SELECT COUNT(*) FROM item")
+				must(t, holder.Rollback())
+				expect(t, db, "2", "SELECT COUNT(*) FROM item")
+			})
 		})
-	})
+	}
 }
 
 func TestAContextEndsALongQuery(t *testing.T) {
-	eachEngine(t, func(t *testing.T, engine string) {
-		db := open(t, "mem:?engine="+engine)
-		fillNumbers(t, db, 10)
-		for _, selected := range []string{"COUNT(*)", "a.id"} {
-			ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
-			if err := db.QueryRowContext(ctx, "SELECT "+selected+" FROM n a, n b, n c, n d").Scan(new(int)); !errors.Is(err, context.DeadlineExceeded) {
-				t.Errorf("%s: %v", selected, err)
+	for _, engine := range engines() {
+		t.Run(engine, func(t *testing.T) {
+			db := open(t, "mem:?engine="+engine)
+			fillNumbers(t, db, 10)
+			for _, selected := range []string{"COUNT(*)", "a.id"} {
+				ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+				if err := db.QueryRowContext(ctx, "SELECT "+selected+" FROM n a, n b, n c, n d").Scan(new(int)); !errors.Is(err, context.DeadlineExceeded) {
+					t.Errorf("%s: %v", selected, err)
+				}
+				cancel()
 			}
-			cancel()
-		}
-		expect(t, db, "1024", "SELECT COUNT(*) FROM n")
-	})
+			expect(t, db, "1024", "SELECT COUNT(*) FROM n")
+		})
+	}
 }
 
 func TestThePoolHoldsNoTransaction(t *testing.T) {
-	eachEngine(t, func(t *testing.T, engine string) {
-		db, other := open(t, "mem:pool?engine="+engine, createStock, "BEGIN; DELETE FROM item"), open(t, "mem:pool?engine="+engine)
-		exec(t, other, "UPDATE item SET stock = 0")
-		expect(t, db, "2", "SELECT COUNT(*) FROM item WHERE stock = 0")
-	})
+	for _, engine := range engines() {
+		t.Run(engine, func(t *testing.T) {
+			db, other := open(t, "mem:pool?engine="+engine, createStock, "BEGIN; DELETE FROM item"), open(t, "mem:pool?engine="+engine)
+			exec(t, other, "UPDATE item SET stock = 0")
+			expect(t, db, "2", "SELECT COUNT(*) FROM item WHERE stock = 0")
+		})
+	}
 	db := open(t, "mem:", createStock, "XA START 'x'; DELETE FROM item", "SET autocommit = 0", "DELETE FROM item WHERE id = 1")
 	expect(t, db, "1", "SELECT COUNT(*) FROM item")
 }

@@ -118,19 +118,21 @@ func TestResultsAndErrors(t *testing.T) {
 }
 
 func TestCachedStatementsFollowTheSchema(t *testing.T) {
-	eachEngine(t, func(t *testing.T, engine string) {
-		db := open(t, "mem:?engine="+engine, "CREATE TABLE t (a INTEGER); INSERT INTO t VALUES (1)")
-		query := spelled(engine, "SELECT * FROM t WHERE a = ?")
-		prepared, err := db.PrepareContext(t.Context(), query)
-		must(t, err)
-		expect(t, db, "1", query, 1)
-		exec(t, db, "DROP TABLE t; CREATE TABLE t (a TEXT); INSERT INTO t VALUES ('x')")
-		expect(t, db, "x", query, "x")
-		must(t, prepared.QueryRowContext(t.Context(), "x").Scan(new(string)))
-		for i := range 1000 { // more than the cache holds
-			expect(t, db, fmt.Sprint(i), spelled(engine, fmt.Sprintf("SELECT %d FROM t WHERE a = ?", i)), "x")
-		}
-	})
+	for _, engine := range engines() {
+		t.Run(engine, func(t *testing.T) {
+			db := open(t, "mem:?engine="+engine, "CREATE TABLE t (a INTEGER); INSERT INTO t VALUES (1)")
+			query := spelled(engine, "SELECT * FROM t WHERE a = ?")
+			prepared, err := db.PrepareContext(t.Context(), query)
+			must(t, err)
+			expect(t, db, "1", query, 1)
+			exec(t, db, "DROP TABLE t; CREATE TABLE t (a TEXT); INSERT INTO t VALUES ('x')")
+			expect(t, db, "x", query, "x")
+			must(t, prepared.QueryRowContext(t.Context(), "x").Scan(new(string)))
+			for i := range 1000 { // more than the cache holds
+				expect(t, db, fmt.Sprint(i), spelled(engine, fmt.Sprintf("SELECT %d FROM t WHERE a = ?", i)), "x")
+			}
+		})
+	}
 }
 
 // fillNumbers gives the table n the keys below 2^doublings.
@@ -154,33 +156,35 @@ func TestALargeResultIsNotHeldInMemory(t *testing.T) {
 }
 
 func TestResultsOfAnySizeShareATransaction(t *testing.T) {
-	eachEngine(t, func(t *testing.T, engine string) {
-		db := open(t, "mem:?engine="+engine)
-		fillNumbers(t, db, 12)
-		for _, interruptAt := range []int{-1, 0, 2000} {
-			tx, err := db.BeginTx(t.Context(), nil)
-			must(t, err)
-			rows, err := tx.QueryContext(t.Context(), `SELECT id, pad FROM n ORDER BY id; SELECT id, pad FROM n WHERE id < 0;
+	for _, engine := range engines() {
+		t.Run(engine, func(t *testing.T) {
+			db := open(t, "mem:?engine="+engine)
+			fillNumbers(t, db, 12)
+			for _, interruptAt := range []int{-1, 0, 2000} {
+				tx, err := db.BeginTx(t.Context(), nil)
+				must(t, err)
+				rows, err := tx.QueryContext(t.Context(), `SELECT id, pad FROM n ORDER BY id; SELECT id, pad FROM n WHERE id < 0;
 				SELECT id, pad FROM n; SELECT id, pad FROM n WHERE id < 3; SELECT * FROM missing`)
-			must(t, err)
-			var counts []int
-			for more := true; more; more = rows.NextResultSet() {
-				count := 0
-				for skipped := len(counts) == 2; !skipped && rows.Next(); count++ {
-					var id int
-					if must(t, rows.Scan(&id, new(string))); id != count {
-						t.Fatalf("row %d is %d", count, id)
+				must(t, err)
+				var counts []int
+				for more := true; more; more = rows.NextResultSet() {
+					count := 0
+					for skipped := len(counts) == 2; !skipped && rows.Next(); count++ {
+						var id int
+						if must(t, rows.Scan(&id, new(string))); id != count {
+							t.Fatalf("row %d is %d", count, id)
+						}
+						if count == interruptAt {
+							_, _ = tx.ExecContext(t.Context(), "SELECT 1")
+						}
 					}
-					if count == interruptAt {
-						_, _ = tx.ExecContext(t.Context(), "SELECT 1")
-					}
+					counts = append(counts, count)
 				}
-				counts = append(counts, count)
+				if expectError(t, rows.Err(), "missing"); fmt.Sprint(counts) != "[4096 0 0 3]" {
+					t.Errorf("the results had %v rows", counts)
+				}
+				must(t, tx.Rollback())
 			}
-			if expectError(t, rows.Err(), "missing"); fmt.Sprint(counts) != "[4096 0 0 3]" {
-				t.Errorf("the results had %v rows", counts)
-			}
-			must(t, tx.Rollback())
-		}
-	})
+		})
+	}
 }
