@@ -24,6 +24,7 @@ type Index struct {
 	segments *btree.BTreeG[boundary] // they cover every key, and the first starts at ""
 	chains   []*version              // the newest version of each chainID
 	unused   []chainID
+	recent   *segment // the last that a holder of the latch looked for, or nil
 
 	lastRowNumber uint64
 }
@@ -147,6 +148,14 @@ func (ix *Index) segmentOf(key string, below bool) (found *segment) {
 	return found
 }
 
+// segmentAgain is segmentOf for a caller that holds the latch, which mostly wants the last one again.
+func (ix *Index) segmentAgain(key string, below bool) *segment {
+	if s := ix.recent; below || s == nil || key < s.low || key >= s.high() {
+		ix.recent = ix.segmentOf(key, below)
+	}
+	return ix.recent
+}
+
 func (ix *Index) link(s, after *segment) {
 	s.prev, s.next, after.next = after, after.next, s
 	if s.next != nil {
@@ -230,7 +239,7 @@ func (ix *Index) settle(v *version) {
 }
 
 func (ix *Index) unchain(v *version) (*segment, int) {
-	s := ix.segmentOf(v.key, false)
+	s := ix.segmentAgain(v.key, false)
 	i := s.search(v.key)
 	s.slots[i].chain, ix.chains[v.chain] = 0, nil
 	ix.unused = append(ix.unused, v.chain)
@@ -244,6 +253,7 @@ func (ix *Index) remove(s *segment, i int, key string) {
 			s.next.prev = s.prev
 		}
 		ix.segments.Delete(boundaryOf(s))
+		ix.recent = nil
 	}
 	if ix.db.Removed != nil {
 		ix.db.Removed(ix, key)

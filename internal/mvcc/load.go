@@ -8,7 +8,7 @@ import (
 // loadedSegment is segmentOf for a caller that holds the latch and needs the entries.
 func (ix *Index) loadedSegment(key string, below bool) (*segment, error) {
 	for {
-		s := ix.segmentOf(key, below)
+		s := ix.segmentAgain(key, below)
 		if s.loaded {
 			return s, nil
 		}

@@ -15,6 +15,10 @@ const (
 	// Hot rows are read from the indexes in memory, so the block cache only serves first touches.
 	blockCacheSize = 16 << 20
 	memTableSize   = 32 << 20
+	// Segments are read whole, so small blocks would only add to the work of compaction.
+	blockSize = 32 << 10
+	// Reads are rare, so flushed files may pile up and be compacted together.
+	flushesPerCompaction = 8
 )
 
 type pebbleStore struct {
@@ -32,7 +36,13 @@ func openPebble(fs vfs.FS, dir string, lock *pebble.Lock, mustExist bool, log *s
 		FormatMajorVersion: pebble.FormatValueSeparation,
 		CacheSize:          blockCacheSize,
 		MemTableSize:       memTableSize,
+
+		MemTableStopWritesThreshold: 4,
+		L0CompactionThreshold:       2 * flushesPerCompaction,
+		L0StopWritesThreshold:       8 * flushesPerCompaction,
+		LBaseMaxBytes:               flushesPerCompaction * memTableSize,
 	}
+	options.Levels[0].BlockSize = blockSize // the lower levels inherit it
 	options.ApplyCompressionSettings(func() pebble.DBCompressionSettings {
 		return pebble.UniformDBCompressionSettings(sstable.SnappyCompression)
 	})
