@@ -14,11 +14,13 @@ import (
 	"github.com/isola/isola/internal/lab/remote"
 )
 
+var errNoLevels = errors.New("SQLite has no isolation levels to choose with --level")
+
 // venueFlags say where, and at which level, the lab's commands play.
 type venueFlags struct{ engine, level, on string }
 
 func (f *venueFlags) addEngine(flags *pflag.FlagSet) {
-	flags.StringVar(&f.engine, "engine", "", "whose SQL and concurrency rules to follow: mariadb or postgres (default "+engine.MariaDB.Name+")")
+	flags.StringVar(&f.engine, "engine", "", "whose SQL and concurrency rules to follow: mariadb, postgres or sqlite (default "+engine.MariaDB.Name+")")
 }
 
 func (f *venueFlags) addLevel(flags *pflag.FlagSet) {
@@ -39,7 +41,7 @@ func (f *venueFlags) venue() (lab.Venue, error) {
 		err = fmt.Errorf("--engine is %s, but --on names a %s server", f.engine, server.Engine())
 	}
 	if err == nil && f.level != "" && server.Engine() == "sqlite" {
-		err = errors.New("SQLite has no isolation levels to choose with --level")
+		err = errNoLevels
 	}
 	return server, err
 }
@@ -47,6 +49,9 @@ func (f *venueFlags) venue() (lab.Venue, error) {
 func (f *venueFlags) local() (venue lab.LocalVenue, err error) {
 	if venue.Options.Engine = engine.MariaDB; f.engine != "" {
 		venue.Options.Engine, err = engine.Named(f.engine)
+	}
+	if f.level != "" && venue.Options.Engine == engine.SQLite {
+		err = errNoLevels
 	}
 	return venue, err
 }

@@ -27,6 +27,11 @@ func (n Name) String() string { return n.Database + "." + n.Table }
 type Database struct {
 	Name      string          `json:"name"`
 	Collation value.Collation `json:"collation"`
+	// WAL lets readers keep their snapshots beside the writer, where one lock covers the database.
+	WAL bool `json:"wal,omitempty"`
+	// UserVersion and ApplicationID mean what the application likes.
+	UserVersion   int32 `json:"user_version,omitempty"`
+	ApplicationID int32 `json:"application_id,omitempty"`
 }
 
 // A Catalog is every definition at one moment.

@@ -26,6 +26,8 @@ type Table struct {
 	Narrow bool `json:"narrow,omitempty"`
 	// ExactNames is set if case matters in the names of its columns, indexes and constraints.
 	ExactNames bool `json:"exact_names,omitempty"`
+	// Spelling is the name as it was written, in a dialect that folds names.
+	Spelling string `json:"spelling,omitempty"`
 	// Sequence, unless nil, makes it a sequence, whose one index is empty and carries the counter.
 	Sequence *Sequence `json:"sequence,omitempty"`
 
@@ -47,6 +49,12 @@ type Column struct {
 	Sequence string `json:"sequence,omitempty"`
 	// Narrow limits text to the characters that take at most three bytes.
 	Narrow bool `json:"narrow,omitempty"`
+	// RowID marks the integer that rows are clustered and numbered by. If it is Hidden, only its name finds it.
+	RowID  bool `json:"row_id,omitempty"`
+	Hidden bool `json:"hidden,omitempty"`
+	// Declared is the type as it was written, in a dialect that takes any name for one.
+	Declared string     `json:"declared,omitempty"`
+	OnNull   Resolution `json:"on_null,omitempty"`
 	// Field is the column's place in a stored row. Rows written before the column was added end
 	// sooner, and read as Fill, an encoded field.
 	Field int    `json:"field"`
@@ -67,7 +75,8 @@ type Index struct {
 	// Constraint marks an index that was declared as a constraint, and is dropped as one.
 	Constraint bool `json:"constraint,omitempty"`
 	// Long marks a unique key over the usual size. It neither clusters rows nor serves a foreign key.
-	Long bool `json:"long,omitempty"`
+	Long       bool       `json:"long,omitempty"`
+	OnConflict Resolution `json:"on_conflict,omitempty"`
 	// Implicit marks an index made for a foreign key, which gives way to a declared one.
 	Implicit bool   `json:"implicit,omitempty"`
 	Comment  string `json:"comment,omitempty"`

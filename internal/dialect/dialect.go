@@ -30,6 +30,12 @@ type Dialect interface {
 	Collation() value.Collation
 }
 
+// An Opener is a Dialect whose sessions are configured by statements.
+type Opener interface {
+	// Opening returns the statements that put a login's settings into effect.
+	Opening(settings [][2]string) ([]string, error)
+}
+
 // A Front is a dialect at work in one session.
 type Front interface {
 	expr.Language
@@ -114,6 +120,8 @@ type Info struct {
 	InsertIDSet bool
 	RowCount    int64
 	FoundRows   uint64
+	// Changes counts the rows of the latest statement that wrote, and TotalChanges those of all.
+	Changes, TotalChanges uint64
 }
 
 // A UserVariable is the value of an @name, with its type.

@@ -26,6 +26,8 @@ type Settings struct {
 	Autocommit bool
 	// Chain and Release are what a plain COMMIT or ROLLBACK goes on to do.
 	Chain, Release bool
+	// BeginLock is what a transaction that a driver begins takes at once.
+	BeginLock isolation.Access
 	// A zero timeout is none.
 	StatementTimeout, IdleTimeout, IdleInTransactionTimeout time.Duration
 	// Mode holds flags of the dialect's own. A change makes the session parse and plan afresh.

@@ -47,15 +47,24 @@ var nullableTypes = map[reflect.Type]reflect.Type{
 	reflect.TypeFor[[]byte]():    reflect.TypeFor[[]byte](),
 }
 
+// strictSamples has a value for each affinity whose columns hold only one kind.
+var strictSamples = [...]value.Value{
+	value.BlobAffinity: value.Blob(""), value.TextAffinity: value.String(""), value.IntegerAffinity: value.Int(0), value.RealAffinity: value.Float(0),
+}
+
 // ColumnTypeScanType returns a type that can take every value of the column, NULL included.
 func (r *rows) ColumnTypeScanType(i int) reflect.Type {
 	c := &r.columns[i]
-	if c.Type.Kind == value.KindNull {
-		return reflect.TypeFor[any]()
-	}
 	sample := c.Type
 	sample.Scale = max(sample.Scale, 0)
-	plain := reflect.TypeOf(r.conn.manner.value(sample.Zero(), &c.Type, r.zone))
+	zero := sample.Zero()
+	if c.Type.Kind == value.KindAny {
+		zero = strictSamples[c.Type.Affinity]
+	}
+	if zero.IsNull() || c.Type.Kind == value.KindAny && c.Source == nil {
+		return reflect.TypeFor[any]()
+	}
+	plain := reflect.TypeOf(r.conn.manner.value(zero, &c.Type, r.zone))
 	if c.NotNull {
 		return plain
 	}

@@ -8,9 +8,11 @@ import (
 	"github.com/isola/isola/internal/dialect"
 	"github.com/isola/isola/internal/dialect/mariadb"
 	"github.com/isola/isola/internal/dialect/postgres"
+	"github.com/isola/isola/internal/dialect/sqlite"
 	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/isolation/innodb"
 	pgrules "github.com/isola/isola/internal/isolation/postgres"
+	sqliterules "github.com/isola/isola/internal/isolation/sqlite"
 	"github.com/isola/isola/internal/lock"
 	"github.com/isola/isola/internal/mvcc"
 	"github.com/isola/isola/internal/session"
@@ -32,8 +34,16 @@ var Postgres = &session.Engine{
 	},
 }
 
+// SQLite is SQLite's SQL under its rules: many readers and one writer. It has no protocol.
+var SQLite = &session.Engine{
+	Name: "sqlite", Dialect: sqlite.Dialect{}, Superuser: "owner", Database: "main",
+	Rules: func(db *mvcc.DB, locks *lock.Table, _ *dialect.Settings) isolation.Rules {
+		return sqliterules.New(db, locks)
+	},
+}
+
 // All lists the engines.
-var All = []*session.Engine{MariaDB, Postgres}
+var All = []*session.Engine{MariaDB, Postgres, SQLite}
 
 // Named returns the engine of a name, in any case.
 func Named(name string) (*session.Engine, error) {

@@ -13,6 +13,9 @@ type Settings struct {
 	ObjectLockTimeout time.Duration
 	// SnapshotCheck refuses to lock a row that changed after the transaction's snapshot.
 	SnapshotCheck bool
+	// SharedCache puts the session in the one group whose members lock tables against each other,
+	// and the database only against the rest. ReadUncommitted then shows it their changes.
+	SharedCache, ReadUncommitted bool
 }
 
 // A Client is a session as the rules see it.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/isola/isola/internal/dialect"
@@ -152,6 +153,12 @@ func (l *Local) connect(a *actor, credentials []string) *Failure {
 		l.yield <- struct{}{}
 		return <-a.resume
 	}}
+	if l.manner.parameters {
+		for _, parameter := range strings.FieldsFunc(strings.Join(credentials, "&"), func(r rune) bool { return r == '&' }) {
+			name, given, _ := strings.Cut(parameter, "=")
+			login.Owner, login.Settings = true, append(login.Settings, [2]string{name, given})
+		}
+	}
 	if credentials = append(slices.Clip(credentials), "", ""); !login.Owner {
 		login.User, login.GavePassword = credentials[0], credentials[1] != ""
 		login.Verify = func(verifier []byte) bool { return l.manner.accepts(verifier, credentials[1]) }

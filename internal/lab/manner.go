@@ -21,6 +21,8 @@ import (
 type manner struct {
 	// several is set if a step may hold several statements, of which the last gives the outcome.
 	several bool
+	// parameters is set if there are no accounts, and \connect takes a data source's parameters.
+	parameters bool
 	// levelVariable holds the level that transactions start with, as level spells it.
 	levelVariable string
 	level         func(isolation.Level) string
@@ -47,6 +49,16 @@ var manners = map[string]manner{
 			}
 			f, _ := strconv.ParseFloat(v.String(), 64)
 			return strconv.FormatFloat(f, 'g', -1, 64)
+		},
+	},
+	"sqlite": {
+		several: true, parameters: true,
+		failure: func(_ error, r *sqlerr.Report) *Failure { return &Failure{strconv.Itoa(r.Code), r.Message} },
+		text: func(v value.Value, _ value.Type, _ *dialect.Settings) string {
+			if v.Kind() == value.KindFloat {
+				return strconv.FormatFloat(v.Float(), 'g', -1, 64)
+			}
+			return v.String()
 		},
 	},
 	"postgres": {

@@ -7,3 +7,6 @@ func (t *Txn) HasWritten(ix *Index, key string) (bool, error) {
 	r, err := ix.Seek(key)
 	return r.Key == key && r.Writer == t, err
 }
+
+// Temporary reports whether the index is one session's own.
+func (ix *Index) Temporary() bool { return ix.temporary }

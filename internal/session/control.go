@@ -6,13 +6,13 @@ import (
 	"github.com/isola/isola/internal/value"
 )
 
-// A control is a way to gather statements into transactions: lenient, or a block.
+// A control is a way to gather statements into transactions: lenient, a block or a file.
 type control interface {
 	// dispatch runs a statement.
 	dispatch(st *Statement, params []value.Value, sink Sink) (Result, error)
 	// settle ends every call on the session, given its error, and returns the one to report.
 	settle(err error) error
-	// tableMode returns how to lock a table, or why the session may not use it so.
+	// tableMode returns how to lock a table, if at all, or why the session may not use it so.
 	tableMode(u use) (lock.Mode, error)
 	inTransaction() bool
 	// abandon rolls back whatever is open.

@@ -59,6 +59,9 @@ type Instance struct {
 	started time.Time
 	globals atomic.Pointer[dialect.Values] // replaced under mu, never changed
 
+	// publishing makes one step of a commit and its new catalog, for those who pin both together.
+	publishing sync.RWMutex
+
 	mu       sync.Mutex
 	lastID   uint64
 	sessions map[uint64]*Session

@@ -120,12 +120,28 @@ func (in *Instance) Connect(login Login) (*Session, error) {
 	s.front = in.Engine.Dialect.Attach(host{s})
 	if s.traits = s.front.Traits(); s.traits.ErrorsAbort {
 		s.control = &s.block
+	} else if s.traits.DatabaseLocks {
+		s.control = newFile(s)
+	}
+	var opening []string
+	if opener, ok := in.Engine.Dialect.(dialect.Opener); ok {
+		var err error
+		if opening, err = opener.Opening(login.Settings); err != nil {
+			return nil, err
+		}
+		login.Settings = nil
 	}
 	if err := s.configure(login.Settings); err != nil {
 		return nil, err
 	}
 	if login.Database != "" {
 		if err := s.Use(login.Database); err != nil {
+			return nil, err
+		}
+	}
+	for _, text := range opening {
+		if _, _, err := s.Query(text, false, discard{}); err != nil {
+			s.release()
 			return nil, err
 		}
 	}

@@ -101,7 +101,7 @@ func (s *Session) admit(u use) error {
 		return nil
 	}
 	mode, err := s.control.tableMode(u)
-	if err != nil {
+	if err != nil || mode == 0 {
 		return err
 	}
 	if s.lockedTables != nil && !u.Indirect {

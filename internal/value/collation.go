@@ -15,9 +15,13 @@ const (
 	Exact                       // characters by code point
 	PaddedCase                  // characters by code point, padded: utf8mb4_bin
 	PaddedFold                  // characters without case or accents, padded: utf8mb4_general_ci
+	// The mixed ones order values of any kind: numbers, then text, then blobs.
+	Mixed        // text by its bytes
+	MixedNoCase  // without the case of ASCII letters
+	MixedTrimmed // without trailing spaces
 )
 
-func (c Collation) padded() bool { return c >= PaddedCase }
+func (c Collation) padded() bool { return c == PaddedCase || c == PaddedFold }
 
 // Weight returns the character that stands for all those that r equals.
 func (c Collation) Weight(r rune) rune {

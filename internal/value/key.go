@@ -15,6 +15,7 @@ const (
 	tagZero     = 0x20
 	tagPositive = 0x30
 	tagOther    = 0x40
+	tagBlob     = 0x50
 )
 
 // KeyEnd sorts after every key, and prefix+KeyEnd after every key that starts with whole values.
@@ -23,6 +24,9 @@ const KeyEnd = "\xff"
 // AppendKey appends a form of v whose bytes sort as Compare sorts values of v's kind, with NULL
 // first. It marks its own end, so that the forms of several columns can be joined.
 func AppendKey(b []byte, v Value, c Collation) []byte {
+	if c.mixed() && v.kind != KindNull {
+		return c.appendMixedKey(b, v)
+	}
 	switch v.kind {
 	case KindNull:
 		return append(b, tagNull)
@@ -56,7 +60,11 @@ func AppendKey(b []byte, v Value, c Collation) []byte {
 // Lead returns a number that never contradicts the order of two values of one kind: if theirs
 // differ, Compare agrees, and if not, it must decide.
 func Lead(v Value, c Collation) (lead uint64) {
-	if v.kind != KindString {
+	if c.mixed() {
+		v.s = c.significant(v)
+		v.s, c = v.s[:min(len(v.s), 7)], min(c, MixedNoCase)
+	}
+	if v.kind != KindString || c.mixed() {
 		var key [16]byte
 		copy(key[:8], AppendKey(key[:0], v, c))
 		return binary.BigEndian.Uint64(key[:])

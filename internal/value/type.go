@@ -12,6 +12,8 @@ type Type struct {
 	Fixed     bool      `json:"fixed,omitempty"` // CHAR or BINARY
 	Large     bool      `json:"large,omitempty"` // TEXT or BLOB; Length counts bytes
 	Zoned     bool      `json:"zoned,omitempty"` // stored in UTC, shown in the session's zone
+	// Affinity is what a type of KindAny makes of the values that meet it.
+	Affinity Affinity `json:"affinity,omitempty"`
 	// Name tells apart the types that are held alike, such as a boolean and an integer.
 	Name string `json:"name,omitempty"`
 }

@@ -24,6 +24,8 @@ const (
 	KindDate
 	KindDateTime
 	KindTime
+	// KindAny is only ever a type's: each value has a kind of its own, and the collation is mixed.
+	KindAny
 )
 
 // IsInteger reports whether k is a signed or an unsigned integer.
@@ -33,7 +35,7 @@ func (k Kind) IsInteger() bool { return k == KindInt || k == KindUint }
 func (k Kind) IsNumber() bool { return k >= KindInt && k <= KindFloat }
 
 // IsTemporal reports whether k is a date, a time or both.
-func (k Kind) IsTemporal() bool { return k >= KindDate }
+func (k Kind) IsTemporal() bool { return k >= KindDate && k <= KindTime }
 
 // A Value is one immutable SQL value; the zero Value is NULL. Two values are == exactly when they
 // are stored alike. With no more than four fields and 32 bytes, the compiler keeps it in registers.
@@ -130,6 +132,8 @@ func Compare(a, b Value, c Collation) int {
 		return cmp.Compare(a.n, b.n)
 	case a.kind == KindNull || b.kind == KindNull:
 		return cmp.Compare(a.kind, b.kind)
+	case c.mixed():
+		return c.compareMixed(a, b)
 	case a.kind == KindString:
 		return c.Compare(a.s, b.s)
 	case a.kind.IsTemporal():

@@ -15,6 +15,8 @@ type Begin struct {
 	Level                *isolation.Level
 	ReadOnly, Deferrable *bool
 	Snapshot             bool
+	// Lock is what it takes at once, where the whole database is locked.
+	Lock isolation.Access
 }
 
 // An End is COMMIT or ROLLBACK. Chain and Release are nil unless the statement says.
@@ -78,6 +80,20 @@ type Setting struct {
 	Scope Scope
 	Name  string
 	Value Expr
+}
+
+// A Pragma does whichever of these it has, in this order.
+type Pragma struct {
+	isStatement
+	// Variable is set To a value for the session.
+	Variable string
+	To       value.Value
+	// WAL changes the database's journal.
+	WAL  *bool
+	Edit *EditDatabase
+	// Report gives its result, which Reads the database or only the session.
+	Report *Report
+	Reads  bool
 }
 
 // A Reset puts all the session's variables back to their defaults. Everything also gives up its

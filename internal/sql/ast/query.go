@@ -164,6 +164,7 @@ type Insert struct {
 	With       []CommonTable
 	Alias      string
 	OnConflict *OnConflict
+	Or         catalog.Resolution
 	// Overriding allows values for columns that are always generated.
 	Overriding bool
 	Returning  []Item
@@ -213,6 +214,7 @@ type Update struct {
 	isStatement
 	Search
 	Set []Assignment
+	Or  catalog.Resolution
 }
 
 // A Delete removes rows of one table.

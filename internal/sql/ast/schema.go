@@ -24,6 +24,12 @@ type CreateDatabase struct {
 	IfNotExists bool
 }
 
+// An EditDatabase changes the definition of the session's database.
+type EditDatabase struct {
+	isDefinition
+	Edit func(*catalog.Database)
+}
+
 // A DropDatabase removes a database and its tables.
 type DropDatabase struct {
 	isDefinition
@@ -173,6 +179,7 @@ type AddIndex struct {
 	Parts           []KeyPart
 	Include         []string // columns that must exist, and are no part of the key
 	IfNotExists     bool
+	OnConflict      catalog.Resolution
 }
 
 // A KeyPart is one column of a key.
@@ -230,4 +237,5 @@ type SetOptions struct {
 	Comment       *string
 	AutoIncrement *uint64
 	Rebuild       bool
+	Spelling      *string
 }

@@ -269,7 +269,7 @@ func (e *editor) duplicate(ix *catalog.Index, row mvcc.Entry) (err error) {
 	values := make([]value.Value, len(e.t.Columns))
 	e.t.Decode(row.Value, values, e.t.Fields)
 	err = exec.DuplicateError(e.Language.Traits(), e.t, ix, values)
-	if _, args, _ := sqlerr.Split(err); e.standard {
+	if _, args, _ := sqlerr.Split(err); e.standard && !e.rowIDs {
 		return sqlerr.HoldsDuplicates.New(args...)
 	}
 	return err

@@ -139,8 +139,11 @@ func (e *editor) renameColumn(column *catalog.Column, to string) error {
 	}
 	for i := range e.t.Checks {
 		check := &e.t.Checks[i]
+		unnamed := check.Name == check.Expr
 		if check.Expr = e.Language.RenameColumn(check.Expr, from, to); e.t.SameName(check.Column, from) {
 			check.Column, check.Name = to, e.t.Name.Table+"."+to
+		} else if unnamed {
+			check.Name = check.Expr
 		}
 	}
 	for _, fk := range e.t.ForeignKeys {

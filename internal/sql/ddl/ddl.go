@@ -60,8 +60,9 @@ type Environment struct {
 // A change is one statement's work.
 type change struct {
 	Environment
-	txn      *mvcc.Txn
-	standard bool // as in expr.Traits
+	txn *mvcc.Txn
+	// standard and rowIDs are as in expr.Traits.
+	standard, rowIDs bool
 	// tables and temporary hold the new definitions so far; nil is a table that is gone.
 	tables, temporary map[catalog.Name]*catalog.Table
 	// edit, unless nil, is what else happens to the catalog.
@@ -74,7 +75,7 @@ type change struct {
 // Run makes a change, and commits it unless the schema is transactional.
 func Run(env Environment, statement ast.Definition) error {
 	traits := env.Language.Traits()
-	c := &change{Environment: env, standard: traits.Standard}
+	c := &change{Environment: env, standard: traits.Standard, rowIDs: traits.RowIDs}
 	c.tables, c.temporary = map[catalog.Name]*catalog.Table{}, map[catalog.Name]*catalog.Table{}
 	if traits.TransactionalSchema {
 		c.txn = env.State.Txn.Data()
@@ -107,6 +108,8 @@ func (c *change) apply(statement ast.Definition) error {
 	switch s := statement.(type) {
 	case *ast.CreateDatabase:
 		return c.createDatabase(s)
+	case *ast.EditDatabase:
+		return c.editDatabase(s)
 	case *ast.DropDatabase:
 		return c.dropDatabase(s)
 	case *ast.CreateTable:

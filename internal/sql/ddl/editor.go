@@ -81,7 +81,7 @@ func (e *editor) edit(changes []ast.Change) error {
 			if phase(c) != now {
 				continue
 			}
-			if err := choose(e.standard, e.applyStandard, e.apply)(c); err != nil {
+			if err := choose(e.rowIDs, e.applyWithRowIDs, choose(e.standard, e.applyStandard, e.apply))(c); err != nil {
 				return err
 			}
 		}
@@ -97,7 +97,9 @@ func (e *editor) run(changes []ast.Change) error {
 	steps := []func() error{
 		e.settleColumns, e.settleKeys, e.checkRowWidth, e.checkDefinitions, e.checkAlgorithm, e.checkForeignKeys, e.build, e.validateForeignKeys,
 	}
-	if e.standard {
+	if e.rowIDs {
+		steps = []func() error{e.settleLayout, e.settleDefaults, e.build, e.verifyRows}
+	} else if e.standard {
 		steps = []func() error{e.settleLayout, e.settleDefaults, e.checkReferences, e.build, e.verifyRows, e.validateForeignKeys}
 	}
 	for _, step := range steps {
@@ -149,6 +151,9 @@ func (e *editor) apply(change ast.Change) error {
 func (e *editor) setOptions(o *ast.SetOptions) {
 	if o.Collation != nil {
 		e.t.Collation, e.t.Narrow = *o.Collation, o.Narrow
+	}
+	if o.Spelling != nil {
+		e.t.Spelling = *o.Spelling
 	}
 	if o.Comment != nil {
 		e.t.Comment = *o.Comment

@@ -18,6 +18,9 @@ import (
 // versions like any other. A return to a savepoint therefore either undoes only those writes, or
 // abandons the index.
 type Pending struct {
+	// Frozen, unless nil, stands for the latest catalog, where definitions follow the snapshot.
+	Frozen *catalog.Catalog
+
 	steps []step
 	// abandoned holds the indexes of steps that were undone. A rollback drops them unasked.
 	abandoned []*mvcc.Index
@@ -35,7 +38,10 @@ type step struct {
 
 // Catalog returns the latest catalog with the changes. It is the same pointer until either moves.
 func (p *Pending) Catalog(k *catalog.Keeper) *catalog.Catalog {
-	latest := k.Latest()
+	latest := p.Frozen
+	if latest == nil {
+		latest = k.Latest()
+	}
 	if len(p.steps) == 0 {
 		return latest
 	}

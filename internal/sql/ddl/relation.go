@@ -158,7 +158,7 @@ func (c *change) checkIdle(t *catalog.Table, statement string) error {
 	for _, child := range c.children(t) {
 		keys = append(keys, keysTo(child, t.Name)...)
 	}
-	if slices.ContainsFunc(keys, func(fk catalog.ForeignKey) bool { return c.State.Constraints.WaitingFor(fk.Name) }) {
+	if !c.rowIDs && slices.ContainsFunc(keys, func(fk catalog.ForeignKey) bool { return c.State.Constraints.WaitingFor(fk.Name) }) {
 		return sqlerr.ChecksWaiting.New(statement, t.Name.Table)
 	}
 	return nil
@@ -177,6 +177,9 @@ func (c *change) dropRelations(s *ast.DropTables) error {
 	}
 	for _, t := range tables {
 		c.discard(t)
+	}
+	if c.rowIDs { // the children keep their foreign keys
+		return nil
 	}
 	for _, t := range tables {
 		if err := c.dropDependents(t, s.Cascade); err != nil {

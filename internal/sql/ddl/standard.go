@@ -111,10 +111,12 @@ func (e *editor) settleLayout() error {
 	if e.old != nil {
 		rows = e.t.Indexes[0]
 	}
-	e.t.Indexes = []*catalog.Index{rows}
+	if e.t.Indexes = nil; !e.rowIDs { // or else the first key clusters them
+		e.t.Indexes = []*catalog.Index{rows}
+	}
 	for _, k := range e.keys {
 		for i, c := range k.columns {
-			k.Parts[i].Column, c.NotNull = slices.Index(e.t.Columns, c), c.NotNull || k.Primary
+			k.Parts[i].Column, c.NotNull = slices.Index(e.t.Columns, c), c.NotNull || k.Primary && !e.rowIDs
 		}
 		e.t.Indexes = append(e.t.Indexes, k.Index)
 	}

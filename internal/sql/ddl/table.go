@@ -29,7 +29,7 @@ func (c *change) createTable(s *ast.CreateTable) error {
 		t = model.Clone()
 		t.ForeignKeys = nil
 	}
-	t.Name, t.Temporary, t.ExactNames = name, s.Temporary, c.standard
+	t.Name, t.Temporary, t.ExactNames = name, s.Temporary, c.standard && !c.rowIDs
 	return c.newEditor(nil, t).run(s.Changes)
 }
 

@@ -94,9 +94,7 @@ func (g *Grouping) Group(src Source) Source {
 
 func (g *Grouping) open() *group {
 	fresh := &group{make([]value.Value, len(g.Carried)), make([]groupFold, len(g.Aggregations))}
-	for i, slot := range g.Carried {
-		fresh.carried[i] = *slot
-	}
+	g.carry(fresh)
 	for i, a := range g.Aggregations {
 		f := &fresh.folds[i]
 		if f.Accumulator = a.New(); a.Distinct {
@@ -109,6 +107,12 @@ func (g *Grouping) open() *group {
 	return fresh
 }
 
+func (g *Grouping) carry(to *group) {
+	for i, slot := range g.Carried {
+		to.carried[i] = *slot
+	}
+}
+
 func (g *Grouping) add(to *group) error {
 	for i, a := range g.Aggregations {
 		f, args := &to.folds[i], a.row[:len(a.Args)]
@@ -118,7 +122,9 @@ func (g *Grouping) add(to *group) error {
 		switch {
 		case slices.ContainsFunc(args, value.Value.IsNull), a.Distinct && !f.seen.Insert(args):
 		case f.pending == nil:
-			f.Add(args)
+			if f.Add(args); a.Chosen != nil && a.Chosen(f.Accumulator) {
+				g.carry(to)
+			}
 		default:
 			if err := expr.EvalAll(a.OrderBy, a.row[len(args):]); err != nil {
 				return err

@@ -21,6 +21,8 @@ type Inserter struct {
 	Upsert *Updater
 	// Conflict is ON CONFLICT.
 	Conflict *Conflict
+	// Resolver, unless nil, takes the place of Ignore and Replace.
+	Resolver *Resolver
 	// Written, unless nil, follows each row that is inserted, or that Conflict updates, with it in Values.
 	Written Step
 	// Rows is how many rows the statement has, or zero if that is not known.
@@ -47,6 +49,9 @@ func (in *Inserter) Insert(given []Assignment) error {
 	}
 	if err := in.Assign(in.Defaults); err != nil {
 		return err
+	}
+	if in.Resolver != nil {
+		return in.resolve()
 	}
 	return attempt(in.State, in.Ignore, in.write)
 }

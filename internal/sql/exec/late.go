@@ -130,6 +130,9 @@ func (u *Updater) propose() error {
 // Update locks and updates the row of the one mark, and yields it. It writes a version even if no
 // value changes, since others' snapshots conflict with that too.
 func (c *Choice) Update(u *Updater, changes *Changes) Source {
+	if u.Resolver != nil {
+		return c.updateResolving(u, changes)
+	}
 	m, keys := &c.Marks[0], u.KeyColumns()
 	prepare := func() error {
 		err := u.propose()

@@ -67,7 +67,7 @@ func (r *Reference) queueForParent(state *expr.State, rowKey string, child []val
 
 func (r *Reference) hasParent(state *expr.State, key []value.Value) (bool, error) {
 	scan := &isolation.Scan{Index: &r.ParentIndex.Index, Lookup: true, Match: func(isolation.Row) (bool, error) { return true, nil }}
-	span := spanOf(r.Parent, r.ParentIndex, r.parentColumns, key)
+	span := spanOf(r.Parent, r.ParentIndex, r.parentColumns, r.heldIn(r.Parent, r.parentColumns, key))
 	span.Unique = span.Exact
 	return finds(state.Txn, scan, span)
 }
@@ -98,8 +98,9 @@ func (r *Reference) queueForChildren(state *expr.State, parent, successor []valu
 		next, _ = keyOf(successor, r.parentColumns)
 	}
 	r.queue(state, action == catalog.NoAction, action.Writes(), func(r *Reference) error {
-		scan, child, rowKey := r.childScan(cmp.Or(r.ChildIndex, r.Child.Indexes[0]), key)
-		span := spanOf(r.Child, r.ChildIndex, r.childColumns, key)
+		held := r.heldIn(r.Child, r.childColumns, key)
+		scan, child, rowKey := r.childScan(cmp.Or(r.ChildIndex, r.Child.Indexes[0]), held)
+		span := spanOf(r.Child, r.ChildIndex, r.childColumns, held)
 		switch {
 		case !action.Writes():
 			return r.refuseOrphans(state, key, action, scan, span)

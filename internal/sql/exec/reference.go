@@ -33,16 +33,21 @@ type Reference struct {
 	// queued is set if its checks and actions wait for the statement's end, as the standard has it.
 	queued                      bool
 	parentColumns, childColumns []int
+	language                    expr.Language
 }
 
 // NewReference finds the ends of a foreign key. The parent may be nil.
 func NewReference(language expr.Language, key catalog.ForeignKey, parent, child *catalog.Table) *Reference {
 	r := &Reference{
 		Key: key, Description: language.DescribeForeignKey(child, key), queued: language.Traits().Standard,
-		Parent: parent, Child: child, ChildIndex: child.IndexOn(key.Columns), childColumns: positions(child, key.Columns),
+		language: language, Parent: parent, Child: child, ChildIndex: child.IndexOn(key.Columns), childColumns: positions(child, key.Columns),
 	}
 	if parent == nil {
 		return r
+	}
+	if len(key.ParentColumns) == 0 {
+		key.ParentColumns = parent.PrimaryKey()
+		r.Key = key
 	}
 	r.ParentIndex, r.parentColumns = parent.IndexOn(key.ParentColumns), positions(parent, key.ParentColumns)
 	if i := slices.IndexFunc(parent.Indexes, r.isParentKey); i >= 0 && r.queued {
@@ -57,6 +62,9 @@ func positions(t *catalog.Table, names []string) (columns []int) {
 	}
 	return columns
 }
+
+// HasParentKey reports whether the parent has a unique key on just the columns referred to.
+func (r *Reference) HasParentKey() bool { return r.ParentIndex != nil && r.isParentKey(r.ParentIndex) }
 
 // isParentKey reports whether an index is unique on the parent's columns, in any order.
 func (r *Reference) isParentKey(ix *catalog.Index) bool {
@@ -79,6 +87,18 @@ func keyOf(row []value.Value, columns []int) ([]value.Value, bool) {
 		key[i] = row[c]
 	}
 	return key, !slices.ContainsFunc(key, value.Value.IsNull)
+}
+
+// heldIn returns a key as a table's columns would hold it, if their types leave that open.
+func (r *Reference) heldIn(t *catalog.Table, columns []int, key []value.Value) []value.Value {
+	if t.Columns[columns[0]].Type.Kind != value.KindAny {
+		return key
+	}
+	held := make([]value.Value, len(key))
+	for i, c := range columns {
+		held[i], _ = r.language.Storer(t, t.Columns[c])(key[i]) // one that does not fit matches nothing
+	}
+	return held
 }
 
 // spanOf returns the entries of an index, which may be nil, whose columns hold a key.

@@ -68,6 +68,10 @@ func (b *RowBuilder) Validate(pending int) error {
 			b.Values[i] = c.Type.Zero()
 		}
 	}
+	return b.check()
+}
+
+func (b *RowBuilder) check() error {
 	for _, check := range b.Checks {
 		if v, err := check.Condition(); err != nil {
 			return err
@@ -94,6 +98,8 @@ type Changes struct {
 	// Generated is the first AUTO_INCREMENT value generated and stored; LastKey is that column's
 	// value in the last row.
 	Generated, LastKey uint64
+	// Keyed is set, where rows have IDs, if LastKey holds one.
+	Keyed bool
 }
 
 func (c *Changes) count(rows uint64) { c.Affected, c.Found = c.Affected+rows, c.Found+rows }

@@ -16,6 +16,8 @@ type Updater struct {
 	OnUpdate []Assignment
 	// Old is the row as it was. Where rows are locked late, it is what the assignments read.
 	Old []value.Value
+	// Resolver, unless nil, tests the constraints.
+	Resolver *Resolver
 }
 
 func (u *Updater) update(rowKey string, onDuplicate isolation.Intent) (changed bool, err error) {

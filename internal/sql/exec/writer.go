@@ -91,6 +91,9 @@ func DuplicateError(traits expr.Traits, t *catalog.Table, ix *catalog.Index, row
 	for i, p := range ix.Parts {
 		names[i], key[i] = t.Columns[p.Column].Name, row[p.Column]
 	}
+	if traits.RowIDs {
+		return sqlerr.UniqueFailed.New(t.Name.Table, names, ix.Primary, t.Columns[ix.Parts[0].Column].Hidden)
+	}
 	return sqlerr.KeyExists.New(ix.Name, t.Name.Table, describeKey(names, key))
 }
 

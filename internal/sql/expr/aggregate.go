@@ -8,6 +8,8 @@ type Aggregate struct {
 	NotNull bool
 	Args    []Expr
 	New     func() Accumulator
+	// Chosen, unless nil, reports whether the row just added is to give the columns that are not grouped.
+	Chosen func(Accumulator) bool
 }
 
 // An Accumulator folds the rows of one group. Rows with a NULL argument never reach it.
@@ -18,7 +20,7 @@ type Accumulator interface {
 
 // Count counts rows.
 func Count(args []Expr) Aggregate {
-	return Aggregate{value.TypeInt, true, args, func() Accumulator { return new(counter) }}
+	return Aggregate{Type: value.TypeInt, NotNull: true, Args: args, New: func() Accumulator { return new(counter) }}
 }
 
 type counter int64

@@ -14,4 +14,12 @@ type Traits struct {
 	// ErrorsAbort makes any error fail the transaction until it is rolled back. The statements of
 	// one message share a transaction, and settings follow transactions.
 	ErrorsAbort bool
+	// Permissive relaxes Standard as SQLite does: names have no case, every clause sees the select
+	// list's, a column need not be grouped, and a subquery's first row stands for it.
+	Permissive bool
+	// RowIDs clusters rows by a column, as a table's first key says, and resolves broken constraints
+	// row by row. A foreign key is checked against its parent's definition only when it is used.
+	RowIDs bool
+	// DatabaseLocks has transactions lock the whole database. The rules are an isolation.Connector.
+	DatabaseLocks bool
 }

@@ -171,7 +171,7 @@ func (b *block) merge(e *ast.Join, kept, other scope) (on []term, err error) {
 		}
 	}
 	var merged, hidden []*column
-	for _, c := range kept.visible {
+	for _, c := range shown(kept.visible) {
 		if !e.Natural && !slices.ContainsFunc(e.Using, c.isNamed) {
 			continue
 		}

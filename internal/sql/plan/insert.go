@@ -63,7 +63,10 @@ func (p *planner) inserter(s *ast.Insert, changes *exec.Changes) (*target, *exec
 		return nil, nil, err
 	}
 	in.Lenient = !p.Standard && (len(s.Rows) != 1 || s.Ignore)
-	in.Writer, err = p.writer(t.source.table, needs != catalog.Insert)
+	if in.Resolver, err = t.resolver(s.Or); err != nil {
+		return nil, nil, err
+	}
+	in.Writer, err = p.writer(t.source.table, needs != catalog.Insert || in.Resolver != nil && in.Resolver.Replaces(t.source.table))
 	return t, in, err
 }
 
@@ -81,7 +84,7 @@ func (t *target) insertColumns(names []*ast.Column, width int, in *exec.Inserter
 		given = append(given, c)
 	}
 	if len(given) == 0 && width > 0 {
-		if given = t.source.columns; t.Standard {
+		if given = shown(t.source.columns); t.strict() {
 			given = given[:min(width, len(given))]
 		}
 	}
@@ -216,7 +219,13 @@ func (t *target) onConflict(clause *ast.OnConflict, in *exec.Inserter) (_ *sourc
 	existing := t.newTarget(t.tableSource(table, t.source.alias))
 	existing.built = t.tableSource(table, t.source.alias)
 	existing.scope = scope{[]*source{existing.source, excluded}, slices.Concat(existing.visible, excluded.columns)}
+	if t.Permissive { // a bare name is the existing row's
+		existing.visible = existing.source.columns
+	}
 	if c.Update, err = existing.updater(clause.Set, "UPDATE"); err != nil {
+		return nil, err
+	}
+	if c.Update.Resolver, err = existing.resolver(catalog.Abort); err != nil {
 		return nil, err
 	}
 	if len(c.Update.KeyColumns()) > 0 { // the lock comes before the new values are known
@@ -230,7 +239,7 @@ func (t *target) onConflict(clause *ast.OnConflict, in *exec.Inserter) (_ *sourc
 // arbiters returns the unique keys that an ON CONFLICT is about.
 func (t *target) arbiters(clause *ast.OnConflict) (arbiters []*catalog.Index, err error) {
 	table, anyKey := t.source.table, clause.Constraint == "" && len(clause.Columns) == 0
-	if anyKey && clause.Set != nil {
+	if anyKey && clause.Set != nil && !t.Permissive {
 		return nil, sqlerr.ArbiterNeeded
 	}
 	wanted := map[int]bool{}
@@ -241,12 +250,12 @@ func (t *target) arbiters(clause *ast.OnConflict) (arbiters []*catalog.Index, er
 		}
 		wanted[c.position] = true
 	}
-	for _, ix := range table.Indexes[1:] {
+	for _, ix := range table.Indexes {
 		columns := map[int]bool{}
 		for _, part := range ix.Parts {
 			columns[part.Column] = true
 		}
-		if ix.Unique && (anyKey || ix.Constraint && ix.Name == clause.Constraint || maps.Equal(columns, wanted)) {
+		if ix.Unique && (anyKey || ix.Constraint && ix.Name != "" && ix.Name == clause.Constraint || maps.Equal(columns, wanted)) {
 			arbiters = append(arbiters, ix)
 		}
 	}

@@ -159,6 +159,9 @@ func (p *planner) updateLate(s *ast.Update, changes *exec.Changes) (*relation, e
 	if err != nil {
 		return nil, err
 	}
+	if u.Resolver, err = t.resolver(s.Or); err != nil {
+		return nil, err
+	}
 	r, err := t.returning(s.Returning, t.built, t.source, t.built)
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 
 	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/sql/exec"
+	"github.com/isola/isola/internal/sqlerr"
 )
 
 // A link joins a queued foreign key to its far table. That table is locked only once there is a
@@ -40,6 +41,19 @@ func (p *planner) linkLater(w *exec.Writer, removes bool) {
 			}
 		}
 	}
+}
+
+// checkLinks refuses a foreign key whose parent lacks the key, which a dialect may let be declared.
+func checkLinks(w *exec.Writer) error {
+	for _, ref := range slices.Concat(w.Parents, w.Children) {
+		if ref.Parent == nil {
+			return sqlerr.UnknownTable.New(ref.Key.Parent.Database, ref.Key.Parent.Table)
+		}
+		if !ref.HasParentKey() {
+			return sqlerr.ReferenceMismatch.New(ref.Child.Name.Table, ref.Parent.Name.Table)
+		}
+	}
+	return nil
 }
 
 func (l *link) lock(writes bool) (*exec.Reference, error) {
@@ -93,7 +107,7 @@ func (l *link) find(in *catalog.Catalog) *exec.Reference {
 	}
 	fk := child.ForeignKeys[i]
 	// A key of the same name may have taken its place, and has then checked every row itself.
-	if parent := in.Table(fk.Parent); parent.Number() == old.Parent.Number() && len(fk.Columns) == len(old.Key.Columns) {
+	if parent := in.Table(fk.Parent); parent != nil && parent.Number() == old.Parent.Number() && len(fk.Columns) == len(old.Key.Columns) {
 		return exec.NewReference(l.Language, fk, parent, child)
 	}
 	return nil

@@ -131,6 +131,9 @@ func newPlanner(env Environment) *planner {
 	return &planner{Environment: env, Traits: env.Language.Traits(), plan: &Plan{}}
 }
 
+// strict reports whether the standard's limits on names and grouping hold.
+func (p *planner) strict() bool { return p.Standard && !p.Permissive }
+
 // firstError returns what the Language has found wrong, which came before err, or else err.
 func (p *planner) firstError(err error) error {
 	if mistake := p.State.Mistake; mistake != nil {

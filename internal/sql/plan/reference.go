@@ -23,8 +23,11 @@ func (p *planner) writer(t *catalog.Table, removes bool) (*exec.Writer, error) {
 		p.writers = map[writing]*exec.Writer{}
 	}
 	if p.writers[use] = w; p.Standard {
+		if p.RowIDs && !p.State.ForeignKeyChecks {
+			return w, nil
+		}
 		p.linkLater(w, removes)
-		return w, nil
+		return w, checkLinks(w)
 	}
 	for _, fk := range t.ForeignKeys {
 		ref, err := p.reference(t, fk)

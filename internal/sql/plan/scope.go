@@ -48,11 +48,18 @@ func sameName(a, b string, exact bool) bool { return a == b || !exact && catalog
 
 func (c *column) slot() *value.Value { return &c.source.slots[c.position] }
 
+// shown returns the columns that * stands for.
+func shown(columns []*column) []*column {
+	return slices.DeleteFunc(slices.Clone(columns), (*column).hidden)
+}
+
+func (c *column) hidden() bool { return c.source.table != nil && c.Source.Hidden }
+
 // zoned reports whether the column's slot holds UTC, to be shown in the session's zone.
 func (c *column) zoned() bool { return c.Type.Zoned && c.source.table != nil }
 
 func (p *planner) newSource(alias string, columns []expr.Column, slots []value.Value) *source {
-	s := &source{alias: alias, slots: slots, exact: p.Standard}
+	s := &source{alias: alias, slots: slots, exact: p.strict()}
 	for i, c := range columns {
 		c.Alias = alias
 		s.columns = append(s.columns, &column{Column: c, source: s, position: i})
@@ -156,6 +163,12 @@ func (s scope) find(name *ast.Column, clause string) (found *column, err error) 
 				return nil, sqlerr.AmbiguousColumn.New(qualifiedName(name), clause)
 			}
 			found = c
+		}
+	}
+	if found == nil && catalog.IsRowIDName(name.Name) {
+		ids := slices.DeleteFunc(slices.Clone(candidates), func(c *column) bool { return c.source.table == nil || !c.Source.RowID })
+		if len(ids) == 1 {
+			found = ids[0]
 		}
 	}
 	return found, nil

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/sql/ast"
 	"github.com/isola/isola/internal/sql/exec"
 	"github.com/isola/isola/internal/sql/expr"
@@ -34,7 +35,11 @@ type selection struct {
 func (b *block) bindSelect(q *ast.Query, from *join) (*selection, error) {
 	s := &selection{block: b, text: q, from: from}
 	b.scope = from.scope
+	if b.Permissive {
+		b.fallback = s.item
+	}
 	where, err := b.conjuncts(q.Select.Where, "WHERE")
+	b.fallback = nil
 	if err != nil {
 		return nil, err
 	}
@@ -45,14 +50,14 @@ func (b *block) bindSelect(q *ast.Query, from *join) (*selection, error) {
 			return nil, err
 		}
 	}
-	if !b.Standard {
+	if !b.strict() {
 		b.fallback = s.alias
 	}
 	if err := s.bindGroupBy(); err != nil {
 		return nil, err
 	}
 	// Outside its aggregates, HAVING prefers the select list's names to columns that are not grouped.
-	b.shadowed = func(c *column) bool { return b.grouping != nil && !s.isGroupKey(c) }
+	b.shadowed = func(c *column) bool { return b.grouping != nil && !s.isGroupKey(c) && !b.Permissive }
 	if s.having, err = b.conjuncts(q.Select.Having, "HAVING"); err != nil {
 		return nil, err
 	}
@@ -61,7 +66,7 @@ func (b *block) bindSelect(q *ast.Query, from *join) (*selection, error) {
 		return nil, err
 	}
 	b.fallback, b.grouping = nil, nil
-	if b.Standard && s.grouped() {
+	if b.strict() && s.grouped() {
 		if err := s.checkLoose(); err != nil {
 			return nil, err
 		}
@@ -109,7 +114,7 @@ func (s *selection) bindItem(item ast.Item) error {
 	if len(columns) == 0 {
 		return sqlerr.NoTables
 	}
-	for _, c := range columns {
+	for _, c := range shown(columns) {
 		s.addOutput(s.use(c), c.Name, nil)
 	}
 	return nil
@@ -120,7 +125,7 @@ func (s *selection) named(name *ast.Column) int {
 	if name.Table != "" {
 		return -1
 	}
-	return slices.IndexFunc(s.columns, func(c expr.Column) bool { return sameName(c.Name, name.Name, s.Standard) })
+	return slices.IndexFunc(s.columns, func(c expr.Column) bool { return sameName(c.Name, name.Name, s.strict()) })
 }
 
 // isAmbiguous reports whether another result column has the same name as one, and another value.
@@ -150,6 +155,19 @@ func (s *selection) alias(name *ast.Column) (term, bool) {
 	return s.outputs[i], true
 }
 
+// item binds afresh the entry of the select list that has a name, for a clause that comes before the list.
+func (s *selection) item(name *ast.Column) (term, bool) {
+	items := s.text.Select.Items
+	i := slices.IndexFunc(items, func(item ast.Item) bool { return item.Star == nil && catalog.SameName(item.Name, name.Name) })
+	if i < 0 || name.Table != "" {
+		return term{}, false
+	}
+	s.fallback = nil
+	defer func() { s.fallback = s.item }()
+	t, err := s.bind(items[i].Expr)
+	return t, err == nil
+}
+
 // output returns the position of the result column that a key of GROUP BY or ORDER BY numbers, or -1.
 func (s *selection) output(key ast.Expr) (int, error) {
 	n, isPosition := position(key)
@@ -174,7 +192,7 @@ func (s *selection) bindOrderBy() error {
 	for _, key := range s.orderBy() {
 		i, err := s.output(key.Expr)
 		if name, ok := key.Expr.(*ast.Column); ok {
-			if i = s.named(name); s.Standard && i >= 0 && s.isAmbiguous(i) {
+			if i = s.named(name); s.strict() && i >= 0 && s.isAmbiguous(i) {
 				return sqlerr.AmbiguousKey.New(s.clause, name.Name)
 			}
 		}
@@ -198,7 +216,7 @@ func (s *selection) addKey(key ast.Expr) (int, error) {
 				return i, nil
 			}
 		}
-		if s.text.Select.Distinct {
+		if s.text.Select.Distinct && !s.Permissive {
 			err = sqlerr.DistinctOrder
 		}
 	}

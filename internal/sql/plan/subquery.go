@@ -34,7 +34,11 @@ func (b *block) bindSubquery(e *ast.Subquery) ([]term, error) {
 	if err != nil {
 		return nil, err
 	}
-	load, terms := b.firstRows(r, t, 2), slices.Repeat([]term{t}, len(r.columns))
+	wanted := uint64(2) // a second row is an error
+	if b.Permissive {
+		wanted = 1
+	}
+	load, terms := b.firstRows(r, t, wanted), slices.Repeat([]term{t}, len(r.columns))
 	for i, output := range r.outputs() {
 		terms[i].Type, terms[i].Rank = output.Type, output.Rank
 		terms[i].Eval = func() (value.Value, error) {

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/isola/isola/internal/catalog"
@@ -73,7 +74,9 @@ func (t *target) rowBuilder() (*exec.RowBuilder, error) {
 	for _, c := range table.Columns {
 		b.Stores = append(b.Stores, t.Language.Storer(table, c))
 	}
-	if t.Standard {
+	if t.Permissive {
+		b.Describe = func() string { return "" }
+	} else if t.Standard {
 		b.Describe = t.describe
 	}
 	for _, check := range table.Checks {
@@ -84,6 +87,24 @@ func (t *target) rowBuilder() (*exec.RowBuilder, error) {
 		b.Checks = append(b.Checks, exec.Check{Name: check.Name, Condition: t.condition(condition, "CHECK").Eval})
 	}
 	return b, nil
+}
+
+// resolver returns what deals with the rows that break a constraint, or nil if they only fail.
+func (t *target) resolver(or catalog.Resolution) (*exec.Resolver, error) {
+	if !t.RowIDs {
+		return nil, nil
+	}
+	r := &exec.Resolver{Or: or, Defaults: make([]expr.Eval, len(t.source.columns))}
+	for i, c := range t.source.columns {
+		if c.Source.NotNull && cmp.Or(or, c.Source.OnNull) == catalog.Replace {
+			initial, err := t.columnDefault(c)
+			if err != nil {
+				return nil, err
+			}
+			r.Defaults[i] = initial.Eval
+		}
+	}
+	return r, nil
 }
 
 // describe lists the values of the row being built.
@@ -187,7 +208,7 @@ func (t *target) updater(set []ast.Assignment, clause string) (*exec.Updater, er
 		switch {
 		case err != nil:
 			return nil, err
-		case t.Standard && assigned[c]:
+		case t.strict() && assigned[c]:
 			return nil, sqlerr.AssignedTwice.New(c.Name)
 		case c.Source.Always && !isDefault(a.Value):
 			return nil, sqlerr.UpdateGenerated.New(c.Name)
