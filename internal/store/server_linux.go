@@ -4,6 +4,7 @@ import (
 	"os"
 	"syscall"
 	"time"
+	"unsafe"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
@@ -13,7 +14,7 @@ const quickSync = time.Millisecond
 
 // ServerFiles is the real file system for a process that is only a database.
 //
-// While the disk is quick, it syncs the log without telling Go's scheduler. The scheduler answers
+// While the disk is quick, it writes and syncs the log without telling Go's scheduler. The scheduler answers
 // each blocking call by moving goroutines to another thread and polling for the next such call,
 // which cost a tenth of pgbench's throughput. The price is that a garbage collection must wait
 // for the sync, which is why an embedded database does not do this.
@@ -25,6 +26,21 @@ type quickFile struct {
 	vfs.File
 	fd    uintptr
 	usual time.Duration // a moving average of the syncs
+}
+
+func (f *quickFile) Write(p []byte) (int, error) {
+	if f.usual > quickSync || len(p) > smallWrite {
+		return f.File.Write(p)
+	}
+	n, _, errno := syscall.RawSyscall(syscall.SYS_WRITE, f.fd, uintptr(unsafe.Pointer(unsafe.SliceData(p))), uintptr(len(p)))
+	if errno != 0 {
+		n = 0
+	}
+	if int(n) == len(p) {
+		return len(p), nil
+	}
+	rest, err := f.File.Write(p[n:]) // which meets any error again, and words it
+	return int(n) + rest, err
 }
 
 func (f *quickFile) SyncData() error {
