@@ -15,7 +15,7 @@ const doublings = 17
 
 func BenchmarkRead(b *testing.B) {
 	uncancelled := context.WithoutCancel(b.Context()) // for any other, database/sql starts a goroutine
-	for _, engine := range []string{"mariadb", "postgres"} {
+	for _, engine := range engines() {
 		db := open(b, "mem:?engine="+engine)
 		db.SetMaxIdleConns(16)
 		fillNumbers(b, db, doublings)

@@ -16,7 +16,10 @@ func verdicts(t *testing.T, e *session.Engine) string {
 	must(t, err)
 	got := "\n"
 	for _, m := range measured {
-		got += m.Variant + ", " + m.Level.SQL() + ":"
+		if got += m.Variant; m.Level != nil {
+			got += ", " + m.Level.SQL()
+		}
+		got += ":"
 		for _, a := range slices.Concat(lab.Anomalies, lab.Phenomena) {
 			got += fmt.Sprint(" ", m.Verdicts[a.Name])
 		}
@@ -25,7 +28,7 @@ func verdicts(t *testing.T, e *session.Engine) string {
 	return got
 }
 
-// The verdicts are those that "isola matrix --on" measured on MariaDB 10.11 and PostgreSQL 18.
+// The verdicts are those that "isola matrix --on" measured on MariaDB 10.11, PostgreSQL 18 and SQLite 3.54.
 func TestMeasure(t *testing.T) {
 	// G0, G1a, G1b, G1c, OTV, PMP, lost update, read skew, write skew, G2, and the standard's three.
 	equal(t, verdicts(t, engine.Postgres), `
@@ -33,6 +36,10 @@ func TestMeasure(t *testing.T) {
 , READ COMMITTED: - - - - - yes yes yes yes yes - yes yes
 , REPEATABLE READ: - - - - - - - - yes yes - - -
 , SERIALIZABLE: - - - - - - - - - - - - -
+`)
+	equal(t, verdicts(t, engine.SQLite), `
+journal_mode DELETE: - - - - - - - - - - - - -
+journal_mode WAL: - - - - - - - - - - - - -
 `)
 	equal(t, verdicts(t, engine.MariaDB), `
 snapshot check ON, READ UNCOMMITTED: - yes yes yes yes yes yes yes yes yes yes yes yes
