@@ -8,5 +8,6 @@ const (
 	UniqueFailed         Condition = "unique key is taken"                     // table, columns, whether primary, whether hidden
 	ReferenceMismatch    Condition = "parent lacks the foreign key's key"      // child, parent
 	ColumnIsNeeded       Condition = "column cannot be dropped"                // column, what needs it
-	IndexExists          Condition = "index exists"                            // index
+	HavingAlone          Condition = "HAVING clause on a non-aggregate query"
+	IndexExists          Condition = "index exists" // index
 )

@@ -12,11 +12,6 @@ import (
 // applyWithRowIDs is apply under expr.Traits.RowIDs, where it differs from the standard.
 func (e *editor) applyWithRowIDs(change ast.Change) error {
 	switch c := change.(type) {
-	case *ast.PutColumn:
-		// The hidden column gives up its name to a declared one.
-		if at := e.t.Column(c.Column.Name); at >= 0 && e.t.Columns[at].Hidden {
-			e.t.Columns[at].Name += " "
-		}
 	case *ast.AddIndex:
 		return e.addNumberedKey(c)
 	case *ast.AddCheck:

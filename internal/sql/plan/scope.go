@@ -23,6 +23,8 @@ type source struct {
 	columns []*column
 	slots   []value.Value
 	exact   bool // the case of its columns' names counts
+	// firstWins is set if, of its columns with one name, the first hides the others.
+	firstWins bool
 
 	table   *catalog.Table // or rows
 	hints   []ast.IndexHint
@@ -59,7 +61,7 @@ func (c *column) hidden() bool { return c.source.table != nil && c.Source.Hidden
 func (c *column) zoned() bool { return c.Type.Zoned && c.source.table != nil }
 
 func (p *planner) newSource(alias string, columns []expr.Column, slots []value.Value) *source {
-	s := &source{alias: alias, slots: slots, exact: p.strict()}
+	s := &source{alias: alias, slots: slots, exact: p.strict(), firstWins: p.Permissive}
 	for i, c := range columns {
 		c.Alias = alias
 		s.columns = append(s.columns, &column{Column: c, source: s, position: i})
@@ -158,7 +160,7 @@ func (s scope) find(name *ast.Column, clause string) (found *column, err error) 
 		}
 	}
 	for _, c := range candidates {
-		if c.isNamed(name.Name) {
+		if c.isNamed(name.Name) && (found == nil || found.source != c.source || !c.source.firstWins) {
 			if found != nil {
 				return nil, sqlerr.AmbiguousColumn.New(qualifiedName(name), clause)
 			}

@@ -66,6 +66,9 @@ func (b *block) bindSelect(q *ast.Query, from *join) (*selection, error) {
 		return nil, err
 	}
 	b.fallback, b.grouping = nil, nil
+	if b.Permissive && len(s.having) > 0 && len(s.groups.Keys)+len(s.groups.Aggregations) == 0 {
+		return nil, sqlerr.HavingAlone
+	}
 	if b.strict() && s.grouped() {
 		if err := s.checkLoose(); err != nil {
 			return nil, err

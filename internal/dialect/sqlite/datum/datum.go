@@ -42,7 +42,7 @@ func AffinityOf(declared string) value.Affinity {
 		return value.TextAffinity
 	case has("BLOB"):
 		return value.BlobAffinity
-	case has("REAL") || has("FLOA") || has("DOUB"):
+	case has("REAL") || has("FLOA") || has("DOUB"): //nolint:misspell // a fragment of DOUBLE
 		return value.RealAffinity
 	}
 	return value.NumericAffinity

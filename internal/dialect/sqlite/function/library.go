@@ -124,9 +124,8 @@ type call struct {
 	globbed *regexp.Regexp
 }
 
-func (c *call) text(i int) string  { return datum.Text(c.args[i]) }
-func (c *call) int(i int) int64    { return datum.Integer(c.args[i]) }
-func (c *call) real(i int) float64 { return datum.Real(c.args[i]) }
+func (c *call) text(i int) string { return datum.Text(c.args[i]) }
+func (c *call) int(i int) int64   { return datum.Integer(c.args[i]) }
 
 type body func(*call) (value.Value, error)
 

@@ -88,7 +88,7 @@ var operators = map[string]builtin{
 		if v := datum.Number(c.args[0]); v.Kind() == value.KindInt && v.Int() != math.MinInt64 {
 			return value.Int(-v.Int()), nil
 		}
-		return value.Float(-c.real(0)), nil
+		return value.Float(-datum.Real(c.args[0])), nil
 	}, 0},
 }
 
@@ -154,15 +154,15 @@ func roundTo(x float64, digits int) float64 {
 
 func round(c *call) (value.Value, error) {
 	if len(c.args) == 1 || c.int(1) <= 0 {
-		return value.Float(math.Round(c.real(0))), nil
+		return value.Float(math.Round(datum.Real(c.args[0]))), nil
 	}
-	return value.Float(roundTo(c.real(0), int(min(c.int(1), 30)))), nil
+	return value.Float(roundTo(datum.Real(c.args[0]), int(min(c.int(1), 30)))), nil
 }
 
 func absolute(c *call) (value.Value, error) {
 	switch v := c.args[0]; {
 	case v.Kind() != value.KindInt:
-		return value.Float(math.Abs(c.real(0))), nil
+		return value.Float(math.Abs(datum.Real(c.args[0]))), nil
 	case v.Int() == math.MinInt64:
 		return v, errOverflow
 	default:

@@ -140,7 +140,14 @@ func (t *translator) in(e *tree.InExpr) ast.Expr {
 	case len(e.List) == 0:
 		return &ast.Literal{Value: value.Int(0)}
 	default:
-		return &ast.In{Operand: operand, List: t.exprs(e.List)}
+		list := t.exprs(e.List)
+		for i, item := range list {
+			switch item.(type) {
+			case *ast.Column, *ast.Cast, *ast.Subquery: // only the operand's affinity counts
+				list[i] = call("unary +", item)
+			}
+		}
+		return &ast.In{Operand: operand, List: list}
 	}
 }
 

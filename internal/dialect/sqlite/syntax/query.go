@@ -123,10 +123,11 @@ func (t *translator) order(terms []*tree.OrderingTerm) (keys []ast.Order) {
 		descending := term.Order == tree.SortDesc
 		high := term.Nulls != tree.NullsDefault && term.Nulls == tree.NullsFirst == descending
 		key := ast.Order{Expr: t.expr(term.Expr), Descending: descending, NullsHigh: high}
-		if c, ok := term.Expr.(*tree.CollateExpr); ok {
-			if l, ok := c.X.(*tree.Literal); ok && l.Kind == tree.LitInteger {
-				t.refuse("COLLATE on a result column's number")
-			}
+		if u, ok := term.Expr.(*tree.UnaryExpr); ok && u.Op == tree.OpMinus && isInteger(u.X) {
+			t.fail("ORDER BY term %s is out of range", t.source(u))
+		}
+		if c, ok := term.Expr.(*tree.CollateExpr); ok && isInteger(c.X) {
+			t.refuse("COLLATE on a result column's number")
 		}
 		keys = append(keys, key)
 	}
@@ -183,6 +184,11 @@ func (t *translator) table(ref *tree.TableRef) ast.TableExpr {
 		t.refuse("the table-valued function " + table.Name.Table)
 	}
 	return table
+}
+
+func isInteger(e tree.Expr) bool {
+	l, ok := e.(*tree.Literal)
+	return ok && l.Kind == tree.LitInteger
 }
 
 func isString(e tree.Expr) bool {
