@@ -8,46 +8,49 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/isola/isola/bench/internal/timing"
 )
 
-func pgbench(ctx context.Context, target *server, args ...string) (string, error) {
-	return output(ctx, "pgbench", append(args, "postgres://postgres:"+target.password+"@127.0.0.1:"+target.port+"/postgres")...)
-}
-
-func (s settings) fillForPgbench(ctx context.Context, target *server) error {
-	_, err := pgbench(ctx, target, "--initialize", fmt.Sprint("--scale=", s.scale))
-	return err
+func (s *settings) pgbenchTable() []load {
+	data := &dataset{func(ctx context.Context, c *contender) error {
+		_, err := output(ctx, "pgbench", "--initialize", "--scale=10", c.source())
+		return err
+	}}
+	row := func(name string, target float64, parameters string, options ...string) load {
+		return load{name: name, target: target, data: data, turn: func(ctx context.Context, c *contender) (timing.Result, error) {
+			return s.pgbench(ctx, append(options, c.source()+parameters))
+		}}
+	}
+	return []load{
+		row("select-only", 1.8, "", "--select-only", "--protocol=prepared"),
+		row("TPC-B", 2, "", "--protocol=prepared"),
+		row("TPC-B, simple protocol", 2, "", "--protocol=simple"),
+		row("TPC-B, SERIALIZABLE", 2, "&options=-c%20default_transaction_isolation%3Dserializable", "--protocol=prepared", "--max-tries=0"),
+	}
 }
 
 var pgbenchRate = regexp.MustCompile(`tps = ([\d.]+)`)
 
-func (s settings) measurePgbench(ctx context.Context, target *server, script string) (rate, latency float64, err error) {
-	logs, err := os.MkdirTemp("", "isola-pgbench-")
+func (s *settings) pgbench(ctx context.Context, args []string) (timing.Result, error) {
+	logs, err := os.MkdirTemp(s.dir, "pgbench")
 	if err != nil {
-		return 0, 0, err
+		return timing.Result{}, err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(logs)) }()
-	mode := "prepared"
-	if s.text {
-		mode = "simple"
-	}
-	report, err := pgbench(ctx, target, "--builtin="+script, "--protocol="+mode,
-		fmt.Sprint("--client=", s.threads), fmt.Sprint("--jobs=", min(s.threads, runtime.NumCPU())), fmt.Sprint("--time=", s.seconds()),
-		"--log", "--sampling-rate=0.1", "--log-prefix="+filepath.Join(logs, "log"))
+	report, err := output(ctx, "pgbench", append([]string{
+		fmt.Sprint("--client=", clients), fmt.Sprint("--jobs=", min(clients, runtime.NumCPU())), seconds(s.turn),
+		"--log", "--sampling-rate=0.1", "--log-prefix=" + filepath.Join(logs, "log"),
+	}, args...)...)
 	if err != nil {
-		return 0, 0, err
+		return timing.Result{}, err
 	}
-	found := pgbenchRate.FindStringSubmatch(report)
-	if found == nil {
-		return 0, 0, fmt.Errorf("no figures in pgbench's report:\n%s", report)
+	found, err := numbersIn(report, pgbenchRate)
+	if err != nil {
+		return timing.Result{}, err
 	}
-	if rate, err = strconv.ParseFloat(found[1], 64); err == nil {
-		latency, err = loggedLatency(logs)
-	}
-	return rate, latency, err
+	latency, err := loggedLatency(logs)
+	return timing.Result{Rate: found[0], P99: latency}, err
 }
 
 // loggedLatency finds the 99th percentile, which pgbench does not report, in its logs.
@@ -69,6 +72,5 @@ func loggedLatency(dir string) (milliseconds float64, _ error) {
 	if len(all) == 0 {
 		return 0, errors.New("pgbench logged no transaction")
 	}
-	slices.Sort(all)
-	return all[len(all)*99/100], nil
+	return timing.P99(all), nil
 }

@@ -3,20 +3,26 @@ package main
 import (
 	"context"
 	"crypto/rand"
+	"database/sql"
 	"errors"
 	"fmt"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 )
 
-// A server is a running database.
-type server struct {
-	name, port, password string
-	process              *exec.Cmd
+const module = "github.com/isola/isola"
+
+// A contender is a running server, or a driver whose files are in dir.
+type contender struct {
+	name, dir              string
+	engine, port, password string
+	db                     *sql.DB
+	process                *exec.Cmd
 	// quit ends it at once, with any processes of its own.
 	quit os.Signal
 }
@@ -29,16 +35,16 @@ func output(ctx context.Context, program string, args ...string) (string, error)
 	return string(out), nil
 }
 
-func newServer(ctx context.Context, name string) (*server, error) {
+func newServer(ctx context.Context, name string) (*contender, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}
-	return &server{name: name, port: fmt.Sprint(listener.Addr().(*net.TCPAddr).Port), password: rand.Text(), quit: os.Kill}, listener.Close()
+	return &contender{name: name, port: fmt.Sprint(listener.Addr().(*net.TCPAddr).Port), password: rand.Text(), quit: os.Kill}, listener.Close()
 }
 
 // start runs the server and waits until it takes connections.
-func (s *server) start(ctx context.Context, program string, args ...string) (*server, error) {
+func (s *contender) start(ctx context.Context, program string, args ...string) (*contender, error) {
 	s.process = exec.CommandContext(ctx, program, args...)
 	s.process.Cancel = func() error { return s.process.Process.Signal(s.quit) }
 	s.process.Env = append(os.Environ(), "ISOLA_PASSWORD="+s.password)
@@ -55,7 +61,7 @@ func (s *server) start(ctx context.Context, program string, args ...string) (*se
 }
 
 // await tries until it succeeds, or else stops the server.
-func (s *server) await(try func() error) (err error) {
+func (s *contender) await(try func() error) (err error) {
 	for range 600 {
 		if err = try(); err == nil || errors.Is(err, context.Canceled) {
 			break
@@ -70,24 +76,69 @@ func (s *server) await(try func() error) (err error) {
 }
 
 // stop does not wait for a clean shutdown, since the data is thrown away.
-func (s *server) stop() {
-	_ = s.process.Cancel()
-	_ = s.process.Wait()
+func (s *contender) stop() {
+	if s.db != nil {
+		_ = s.db.Close()
+	}
+	if s.process != nil {
+		_ = s.process.Cancel()
+		_ = s.process.Wait()
+	}
 }
 
-func (s settings) startIsola(ctx context.Context, dir string) (*server, error) {
-	program := filepath.Join(dir, "isola")
-	if _, err := output(ctx, "go", "build", "-o", program, "github.com/isola/isola/cmd/isola"); err != nil {
-		return nil, err
+// memory returns the megabytes that a server and its children have resident, by Linux's
+// proportional measure, which counts a page that they share once. It is zero where unknown.
+func (s *contender) memory() (megabytes float64) {
+	if s.process == nil {
+		return 0
+	}
+	pid := fmt.Sprint(s.process.Process.Pid)
+	children, _ := os.ReadFile(filepath.Join("/proc", pid, "task", pid, "children"))
+	for _, pid := range append(strings.Fields(string(children)), pid) {
+		summary, _ := os.ReadFile(filepath.Join("/proc", pid, "smaps_rollup"))
+		_, rest, _ := strings.Cut(string(summary), "\nPss:")
+		var kilobytes float64
+		_, _ = fmt.Sscan(rest, &kilobytes)
+		megabytes += kilobytes / 1024
+	}
+	return megabytes
+}
+
+// startServers returns those that it started, even if it fails.
+func (s *settings) startServers(ctx context.Context, engine, dir string) (servers []*contender, _ error) {
+	startPeer := startMariaDB
+	if engine == "postgres" {
+		startPeer = startPostgres
+	}
+	startIsola := func(ctx context.Context, dir string) (*contender, error) { return s.startIsola(ctx, engine, dir) }
+	for _, start := range []func(context.Context, string) (*contender, error){startIsola, startPeer} {
+		server, err := start(ctx, dir)
+		if err != nil {
+			return servers, err
+		}
+		servers, server.engine = append(servers, server), engine
+		if server.db, err = server.open(); err != nil {
+			return servers, err
+		}
+	}
+	return servers, nil
+}
+
+func (s *settings) startIsola(ctx context.Context, engine, dir string) (*contender, error) {
+	if s.isola == "" {
+		s.isola = filepath.Join(s.dir, "isola")
+		if _, err := output(ctx, "go", "build", "-o", s.isola, module+"/cmd/isola"); err != nil {
+			return nil, err
+		}
 	}
 	isola, err := newServer(ctx, "Isola")
 	if err != nil {
 		return nil, err
 	}
-	return isola.start(ctx, program, "serve", "--engine", s.engine, "--data", filepath.Join(dir, "isola-data"), "--listen", "127.0.0.1:"+isola.port)
+	return isola.start(ctx, s.isola, "serve", "--engine", engine, "--data", filepath.Join(dir, "isola-data"), "--listen", "127.0.0.1:"+isola.port)
 }
 
-func startMariaDB(ctx context.Context, dir string) (*server, error) {
+func startMariaDB(ctx context.Context, dir string) (*contender, error) {
 	s, err := newServer(ctx, "MariaDB")
 	if err != nil {
 		return nil, err
@@ -108,7 +159,7 @@ func startMariaDB(ctx context.Context, dir string) (*server, error) {
 		"--innodb-buffer-pool-size=2G", "--innodb-log-file-size=1G", "--innodb-flush-log-at-trx-commit=1", "--innodb-snapshot-isolation=ON")...)
 }
 
-func startPostgres(ctx context.Context, dir string) (*server, error) {
+func startPostgres(ctx context.Context, dir string) (*contender, error) {
 	s, err := newServer(ctx, "PostgreSQL")
 	if err != nil {
 		return nil, err
@@ -122,7 +173,7 @@ func startPostgres(ctx context.Context, dir string) (*server, error) {
 	as := []string{"env", "--chdir=" + home}
 	if os.Geteuid() == 0 { // which PostgreSQL refuses to run as
 		_, err := output(ctx, "chown", "-R", "nobody", home)
-		if err := errors.Join(err, os.Chmod(dir, 0o711)); err != nil {
+		if err := errors.Join(err, os.Chmod(dir, 0o711), os.Chmod(filepath.Dir(dir), 0o711)); err != nil {
 			return nil, err
 		}
 		as = append(as, "setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups")
