@@ -32,6 +32,8 @@ type Connection interface {
 	ClaimTable(table lock.Resource, write bool) error
 	ClaimSchema() error
 	CheckSchema() error
+	// LastRow returns the writer's greatest row of a clustered index, or one with no key.
+	LastRow(*Index) (Row, error)
 	// ClaimCommit comes before Commit. If it fails, the transaction may go on.
 	ClaimCommit() error
 	// Monopolize claims SoleAccess and keeps out every reader, whatever the journal.

@@ -1,6 +1,8 @@
 package sqlite
 
 import (
+	"cmp"
+
 	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/mvcc"
 )
@@ -65,12 +67,28 @@ func (c *connection) FindConflict(ix *isolation.Index, unique string, _ isolatio
 		e.Value, found, err = ix.Data.Get(unique, c.latest())
 		return e, found, err
 	}
+	e, err = c.first(ix, isolation.Equal(unique, true).Range, false)
+	return e, e.Key != "", err
+}
+
+// first returns the first live entry of a range, or one with no key.
+func (c *connection) first(ix *isolation.Index, r mvcc.Range, reverse bool) (_ mvcc.Entry, err error) {
 	var one [1]mvcc.Entry
-	batch := one[:0]
-	for rest := isolation.Equal(unique, true).Range; len(batch) == 0 && err == nil && !rest.Empty(); {
-		batch, rest, err = ix.Data.Read(batch, rest, false, c.latest())
+	for batch := one[:0]; len(batch) == 0 && err == nil && !r.Empty(); {
+		batch, r, err = ix.Data.Read(batch, r, reverse, c.latest())
 	}
-	return one[0], len(batch) > 0, err
+	return one[0], err
+}
+
+func (c *connection) LastRow(ix *isolation.Index) (isolation.Row, error) {
+	row, err := c.first(ix, mvcc.Range{High: cmp.Or(c.ceilings[ix.Data], mvcc.End)}, true)
+	if err == nil && c.data.Mark() > 0 { // a lone INSERT has no use for it
+		if c.ceilings == nil {
+			c.ceilings = map[*mvcc.Index]string{}
+		}
+		c.ceilings[ix.Data] = mvcc.After(row.Key)
+	}
+	return row, err
 }
 
 func (c *connection) UseCounter(ix *isolation.Index, _ bool) error {
@@ -88,6 +106,9 @@ func (c *connection) Insert(ix *isolation.Index, e isolation.Entry, _ isolation.
 		} else if taken {
 			return isolation.ErrDuplicate
 		}
+	}
+	if ceiling, ok := c.ceilings[ix.Data]; ok && e.Key >= ceiling {
+		c.ceilings[ix.Data] = mvcc.After(e.Key)
 	}
 	return c.Update(ix, e.Entry)
 }

@@ -76,6 +76,9 @@ type transaction struct {
 	passing   *mvcc.Snapshot
 	statement isolation.Savepoint
 	counters  []counterUse
+	// ceilings holds, for some indexes, a key above every live one. It spares LastRow from passing
+	// again over what the transaction has deleted.
+	ceilings map[*mvcc.Index]string
 }
 
 // A counterUse is where a counter stood before a statement. With one writer it can be put back.
@@ -155,6 +158,9 @@ func (c *connection) Savepoint() isolation.Savepoint {
 }
 
 func (c *connection) RollbackTo(s isolation.Savepoint) {
+	if s.Changes < c.data.Mark() {
+		c.ceilings = nil
+	}
 	c.data.UndoTo(s.Changes)
 	for ; len(c.counters) > s.Rows; c.counters = c.counters[:len(c.counters)-1] {
 		use := c.counters[len(c.counters)-1]

@@ -8,7 +8,6 @@ import (
 
 	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/isolation"
-	"github.com/isola/isola/internal/mvcc"
 	"github.com/isola/isola/internal/sql/expr"
 	"github.com/isola/isola/internal/sqlerr"
 	"github.com/isola/isola/internal/value"
@@ -176,21 +175,17 @@ func (in *Inserter) number(id int) (err error) {
 }
 
 func (in *Inserter) lastRowID(id int) (last int64, err error) {
-	rows, view := in.Table.Indexes[0].Data, mvcc.Latest(in.State.Txn.Data())
-	var one [1]mvcc.Entry
-	batch := one[:0]
-	for rest := mvcc.Everything; len(batch) == 0 && err == nil && !rest.Empty(); {
-		batch, rest, err = rows.Read(batch, rest, true, view)
-	}
-	if len(batch) > 0 {
+	rows := &in.Table.Indexes[0].Index
+	row, err := in.State.Txn.(isolation.Connection).LastRow(rows)
+	if row.Key != "" {
 		in.existing = slices.Grow(in.existing[:0], len(in.Values))[:len(in.Values)]
-		in.Table.Decode(batch[0].Value, in.existing, in.Table.Columns[id].Field+1)
+		in.Table.Decode(row.Value, in.existing, in.Table.Columns[id].Field+1)
 		last = in.existing[id].Int()
 	}
 	if err != nil || !in.Table.Columns[id].AutoIncrement {
 		return last, err
 	}
-	counter, err := rows.Counter()
+	counter, err := rows.Data.Counter()
 	if err != nil {
 		return 0, err
 	}
