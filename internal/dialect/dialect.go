@@ -14,6 +14,13 @@ import (
 	"github.com/isola/isola/internal/value"
 )
 
+// OwnSchema is the schema of Isola's own views. A dialect in which a schema is not a database leads
+// its names to OwnViews, which no statement can spell.
+const (
+	OwnSchema = "isola"
+	OwnViews  = "\x00" + OwnSchema
+)
+
 // A Dialect is one engine's SQL.
 type Dialect interface {
 	// Attach returns the dialect's side of a session.
@@ -44,6 +51,8 @@ type Front interface {
 	// IsSystemDatabase reports whether a database holds system views, and View returns one.
 	IsSystemDatabase(name string) bool
 	View(catalog.Name) (*expr.View, error)
+	// ViewTypes returns the types of the columns of the schema isola.
+	ViewTypes() (text, integer value.Type)
 	Report(*ast.Report) (*expr.View, error)
 	Explain([]plan.Access) *expr.View
 }

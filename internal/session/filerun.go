@@ -47,12 +47,13 @@ func (f *file) reading() isolation.Access {
 	return isolation.Glance
 }
 
-// accessFor returns what a plan needs. One that is transient reads a system view.
+// accessFor returns what a plan needs. One that is transient reads a system view, but
+// Isola's own need no lock: they are for finding out who has it.
 func (f *file) accessFor(st *Statement, viewsRead bool) (access isolation.Access) {
 	if _, explains := st.tree.(*ast.Explain); explains {
 		return access
 	}
-	if st.plan.Transient && viewsRead {
+	if st.plan.Transient && viewsRead && !st.inspects {
 		access = f.reading()
 	}
 	for i := range st.uses {

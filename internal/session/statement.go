@@ -44,6 +44,8 @@ type Statement struct {
 	catalog *catalog.Catalog
 	epoch   uint64
 	uses    []use
+	// inspects is set if it reads the schema isola.
+	inspects bool
 }
 
 // A Sink takes a result. A row is valid only during the call.

@@ -40,6 +40,11 @@ func qualify(name catalog.Name, database string) (catalog.Name, error) {
 
 func (o *opener) Open(wanted plan.Use) (t *catalog.Table, view *expr.View, err error) {
 	defer func() { o.refused = o.refused || err != nil }()
+	if !wanted.Indirect && o.isOwnView(wanted.Name) {
+		o.statement.inspects = true
+		view, err = o.openOwnView(wanted.Name.Table, wanted.Needs)
+		return nil, view, err
+	}
 	if wanted.Name, err = qualify(wanted.Name, o.statement.database); err != nil {
 		return nil, nil, err
 	}

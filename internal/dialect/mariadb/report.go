@@ -32,6 +32,8 @@ func list(columns ...string) *expr.Listing {
 	return l
 }
 
+func (*front) ViewTypes() (text, integer value.Type) { return function.Text, value.TypeInt }
+
 // orNull returns a string, or nil if it is empty.
 func orNull(s string) any {
 	if s == "" {

@@ -35,6 +35,8 @@ const (
 
 func (*front) IsSystemDatabase(name string) bool { return name == function.SystemSchema }
 
+func (*front) ViewTypes() (text, integer value.Type) { return datum.Text, datum.Int8 }
+
 func (f *front) View(name catalog.Name) (*expr.View, error) {
 	switch name.Table {
 	case "pg_class":

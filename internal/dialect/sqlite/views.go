@@ -41,6 +41,8 @@ func columnsOf(t *catalog.Table) []*catalog.Column {
 
 func (*front) IsSystemDatabase(name string) bool { return name == syntax.SystemDatabase }
 
+func (*front) ViewTypes() (text, integer value.Type) { return datum.Computed, datum.Computed }
+
 func (f *front) View(name catalog.Name) (*expr.View, error) {
 	if pragma, argument, ok := strings.Cut(name.Table, "\x00"); ok {
 		return f.Report(&ast.Report{Name: pragma, About: catalog.Name{Table: argument}})

@@ -8,6 +8,7 @@ import (
 
 	pg "github.com/sqlc-dev/oliphant/ast"
 
+	"github.com/isola/isola/internal/dialect"
 	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/sql/ast"
 )
@@ -196,6 +197,11 @@ func (t *translator) source(n *pg.Node) ast.TableExpr {
 	defer t.ascend()
 	switch s := n.Node.(type) {
 	case *pg.Node_RangeVar:
+		if r := s.RangeVar; r.Schemaname == dialect.OwnSchema {
+			table := t.table(&pg.RangeVar{Catalogname: r.Catalogname, Relname: r.Relname, Inh: r.Inh, Alias: r.Alias})
+			table.Name.Database = dialect.OwnViews
+			return table
+		}
 		table := t.table(s.RangeVar)
 		if s.RangeVar.Schemaname == "" && strings.HasPrefix(table.Name.Table, systemPrefix) {
 			table.Name.Database = systemSchema

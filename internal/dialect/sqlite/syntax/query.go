@@ -7,6 +7,7 @@ import (
 	tree "github.com/sqlc-dev/meyer/ast"
 
 	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/dialect"
 	"github.com/isola/isola/internal/sql/ast"
 )
 
@@ -171,6 +172,11 @@ func (t *translator) table(ref *tree.TableRef) ast.TableExpr {
 			t.refuse("an alias for a join")
 		}
 		return t.from(ref.List)
+	}
+	if alias(ref.Name.Schema) == dialect.OwnSchema && !ref.HasArgs {
+		table := t.named(&tree.QualifiedName{Name: ref.Name.Name}, ref.Alias, ref.IndexedBy)
+		table.Name.Database = dialect.OwnViews
+		return table
 	}
 	table := t.named(ref.Name, ref.Alias, ref.IndexedBy)
 	pragma, isPragma := strings.CutPrefix(table.Name.Table, "pragma_")
