@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"strings"
+
 	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/mvcc"
 	"github.com/isola/isola/internal/value"
@@ -20,7 +22,12 @@ func (t *Table) AppendRow(row []byte, values []value.Value) []byte {
 
 // Decode sets the values of the columns that lie in the first fields of a stored row.
 func (t *Table) Decode(row string, values []value.Value, fields int) {
-	for _, column := range t.columnAt[:fields] {
+	t.DecodeRest(row, values, 0, fields)
+}
+
+// DecodeRest is Decode for what is left of a row after some fields. It returns what is left then.
+func (t *Table) DecodeRest(row string, values []value.Value, done, fields int) string {
+	for _, column := range t.columnAt[done:fields] {
 		v := value.Null
 		if row != "" {
 			v, row = value.NextField(row)
@@ -30,6 +37,32 @@ func (t *Table) Decode(row string, values []value.Value, fields int) {
 		if column >= 0 {
 			values[column] = v
 		}
+	}
+	return row
+}
+
+// Rebuilder returns a function from the key of an index's entry to the first fields of its row, in
+// which only the columns of the leading parts are set. These must be ascending integers.
+func (t *Table) Rebuilder(parts []Part, fields int) func(key string) string {
+	const slabSize = 2048
+	var slab strings.Builder // one allocation serves many rows
+	var row []byte
+	values := make([]value.Value, t.Fields)
+	return func(key string) string {
+		for _, p := range parts {
+			c := t.Columns[p.Column]
+			values[c.Field], key = value.NextKeyInteger(key, c.Type.Kind)
+		}
+		row = row[:0]
+		for _, v := range values[:fields] {
+			row = value.AppendField(row, v)
+		}
+		if slab.Cap()-slab.Len() < len(row) {
+			slab.Reset()
+			slab.Grow(slabSize)
+		}
+		slab.Write(row)
+		return slab.String()[slab.Len()-len(row):]
 	}
 }
 

@@ -182,6 +182,9 @@ type Scan struct {
 	// Timeout, unless nil, replaces the session's limit on each wait.
 	Timeout *time.Duration
 
+	// Rebuild, unless nil, makes of a secondary entry's key a stored row with every column that the
+	// statement uses, and NULL in the others. A read that neither locks nor tracks may offer that.
+	Rebuild func(key string) string
 	// MatchIndexed, unless nil, is the part of the filter that needs only the index's columns.
 	MatchIndexed func(Row) (bool, error)
 	// Match makes a row the current one and tests it; Emit passes the current row on.
@@ -189,7 +192,8 @@ type Scan struct {
 	Emit  func() error
 
 	// Batch is scratch space for the rules.
-	Batch []mvcc.Entry
+	Batch  []mvcc.Entry
+	cursor mvcc.Cursor
 }
 
 // ErrStop is what Emit returns to end a scan that has given enough. The scan returns it in turn.

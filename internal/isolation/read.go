@@ -1,8 +1,16 @@
 package isolation
 
-import "github.com/isola/isola/internal/mvcc"
+import (
+	"slices"
 
-const readBatch = 128
+	"github.com/isola/isola/internal/mvcc"
+)
+
+// A scan reads ahead by firstBatch entries, as it may soon be stopped, and later by up to lastBatch.
+const (
+	firstBatch = 16
+	lastBatch  = 256
+)
 
 // ReadView emits the matching rows of a span as a view sees them, taking no lock.
 //
@@ -12,38 +20,81 @@ const readBatch = 128
 func (s *Scan) ReadView(c *Client, span Span, view mvcc.View, verify bool) error {
 	ix := s.Index
 	if span.Unique && ix.Clustered() {
-		row, found, err := ix.Data.Get(span.Low, view)
-		if found {
-			_, err = s.Offer(Row{Key: span.Low, Value: row})
-		}
-		return err
+		return s.offerKeys([]Row{{Key: span.Low}}, view)
 	}
 	entryView := view
 	if verify = verify && !ix.Clustered(); verify {
 		entryView = mvcc.AnyRecord
 	}
-	if s.Batch == nil {
-		s.Batch = make([]mvcc.Entry, 0, readBatch)
-	}
-	for rest := span.Range; !rest.Empty(); {
+	for rest, size := span.Range, firstBatch; !rest.Empty(); size = min(8*size, lastBatch) {
 		err := c.Interrupted()
 		if err != nil {
 			return err
 		}
-		if s.Batch, rest, err = ix.Data.Read(s.Batch[:0], rest, s.Reverse, entryView); err != nil {
+		var batch []mvcc.Entry
+		s.Batch = slices.Grow(s.Batch[:0], size)
+		if batch, rest, err = ix.Data.Read(s.Batch[:0:size], rest, s.Reverse, entryView); err != nil {
 			return err
 		}
-		for _, e := range s.Batch {
-			row, found := e, true
-			if !ix.Clustered() {
-				row, found, err = ix.RowOf(e, view)
+		switch {
+		case ix.Clustered():
+			err = s.offerAll(batch)
+		case verify || view.IsNoting(): // a row that is only read ahead must not count as passed over
+			err = s.offerEach(batch, view, verify)
+		case s.Rebuild != nil:
+			for i, e := range batch {
+				batch[i] = Row{Key: ix.RowKey(e.Key, e.Value), Value: s.Rebuild(e.Key)}
 			}
-			if found && (!verify || ix.KeyOf(row) == e.Key) {
-				_, err = s.Offer(row)
+			err = s.offerAll(batch)
+		default:
+			for i, e := range batch {
+				batch[i].Key = ix.RowKey(e.Key, e.Value)
 			}
-			if err != nil {
-				return err
-			}
+			err = s.offerKeys(batch, view)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// offerKeys fetches the rows with the given keys together.
+func (s *Scan) offerKeys(rows []Row, view mvcc.View) error {
+	if err := s.cursor.Fetch(s.Index.Rows.Data, rows, view); err != nil {
+		return err
+	}
+	return s.offerAll(rows)
+}
+
+// offerAll passes over the rows that a fetch has not found.
+func (s *Scan) offerAll(rows []Row) error {
+	for _, row := range rows {
+		if row.Key == "" {
+			continue
+		}
+		matched, err := s.Match(row)
+		if matched && err == nil {
+			err = s.Emit()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// offerEach fetches the row of each entry only when its turn has come.
+func (s *Scan) offerEach(entries []mvcc.Entry, view mvcc.View, verify bool) error {
+	ix := s.Index
+	for _, e := range entries {
+		row := []Row{{Key: ix.RowKey(e.Key, e.Value)}}
+		err := s.cursor.Fetch(ix.Rows.Data, row, view)
+		if err == nil && row[0].Key != "" && (!verify || ix.KeyOf(row[0]) == e.Key) {
+			_, err = s.Offer(row[0])
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil

@@ -70,7 +70,10 @@ func (ix *Index) Read(batch []Entry, r Range, reverse bool, view View) (_ []Entr
 		} else {
 			first++
 		}
-		if e, visible := ix.entryIn(view, s, i); visible {
+		if s.slots[i].chain == 0 && !view.unsettled {
+			p := s.entry(i)
+			batch = append(batch, Entry{p.key, p.value})
+		} else if e, visible := ix.entryIn(view, s, i); visible {
 			batch = append(batch, e)
 		}
 	}
@@ -117,11 +120,20 @@ func (ix *Index) Count(r Range, limit int) (n int, err error) {
 		if err != nil {
 			return 0, err
 		}
-		first, end := s.within(r)
-		n, r.Low = n+end-first, s.high()
+		for ; s != nil && s.loaded && n < limit && !r.Empty(); s = s.next {
+			first, end := s.within(r)
+			n, r.Low = n+end-first, s.high()
+		}
 		ix.latch.RUnlock()
 	}
 	return min(n, limit), nil
+}
+
+// Estimate returns roughly how many records are in memory, at no cost.
+func (ix *Index) Estimate() int {
+	ix.latch.RLock()
+	defer ix.latch.RUnlock()
+	return ix.segments.Len() * maxSegmentEntries / 2
 }
 
 // Empty reports whether the range holds no key.

@@ -49,6 +49,9 @@ func (v View) Noting(missed *[]Miss) View {
 	return v
 }
 
+// IsNoting reports whether the view is from Noting.
+func (v View) IsNoting() bool { return v.missed != nil }
+
 func (v View) shows(change *version) bool {
 	if v.hiddenFrom != 0 && change.writer == v.own {
 		return change.step < v.hiddenFrom

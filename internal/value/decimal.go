@@ -227,6 +227,9 @@ func compareDecimals(a, b Value) int {
 
 // AddDecimals returns a + b.
 func AddDecimals(a, b Value) Value {
+	if sum, fits := AddInt(a.n, b.n); fits && a.scale == b.scale && a.s == "" && b.s == "" {
+		return Decimal(sum, a.Scale())
+	}
 	x, y, scale, ok := alignSmall(a, b)
 	if sum, fits := AddInt(x, y); ok && fits {
 		return Decimal(sum, scale)

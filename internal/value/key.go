@@ -69,6 +69,16 @@ func Lead(v Value, c Collation) (lead uint64) {
 		copy(key[:8], AppendKey(key[:0], v, c))
 		return binary.BigEndian.Uint64(key[:])
 	}
+	if len(v.s) >= 8 { // seven ASCII characters with no case to fold are their own weights
+		const eachByte = 0x0101010101010101
+		head, special := binary.BigEndian.Uint64([]byte(v.s[:8]))>>8, uint64(utf8.RuneSelf*eachByte)
+		if c == PaddedFold {
+			special |= 0x40 * eachByte
+		}
+		if head&special == 0 {
+			return tagOther<<56 | head
+		}
+	}
 	lead = tagOther
 	for left, s := 7, v.s; left > 0; left-- {
 		weight, size := rune(0), 0
@@ -124,6 +134,16 @@ func KeyInt(key string) (n int64) {
 		n = n<<8 | int64(key[i])
 	}
 	return n
+}
+
+// NextKeyInteger returns the NULL or the integer, of the given kind, that a key starts with, and the rest.
+func NextKeyInteger(key string, kind Kind) (v Value, rest string) {
+	if key[0] == tagNull {
+		return Null, key[1:]
+	}
+	size := int(key[0]) - tagZero
+	size = 1 + max(size, -size)
+	return Value{kind: kind, n: KeyInt(key[:size])}, key[size:]
 }
 
 // Nearest returns the value of type t next to v, which is of a comparable kind, and how it

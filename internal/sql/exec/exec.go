@@ -16,6 +16,19 @@ import (
 	"github.com/isola/isola/internal/value"
 )
 
+// ManyRows is the size from which a table or a result may be handled in whatever way is quickest.
+// Below it, the order of rows and the ranges read are those of the plainest plan.
+const ManyRows = 1024
+
+// emptied returns a buffer for the next execution: the same one, unless it is large.
+func emptied[T any](buffer []T) []T {
+	if cap(buffer) > ManyRows {
+		return nil
+	}
+	clear(buffer)
+	return buffer[:0]
+}
+
 // A Step is what happens to the current row.
 type Step func() error
 

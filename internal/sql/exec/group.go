@@ -1,9 +1,6 @@
 package exec
 
 import (
-	"maps"
-	"slices"
-
 	"github.com/isola/isola/internal/sql/expr"
 	"github.com/isola/isola/internal/value"
 )
@@ -18,7 +15,12 @@ type Aggregation struct {
 	OrderBy []expr.Expr
 	Result  *value.Value
 
-	row []value.Value
+	// row holds a group's number, Args and OrderBy; seen is a set of the first two.
+	row  []value.Value
+	seen *expr.Set
+	// Each group has its place in folds and, with Order, in pending.
+	folds   []expr.Accumulator
+	pending []sorter
 }
 
 // A Grouping is GROUP BY with its aggregates.
@@ -27,127 +29,143 @@ type Grouping struct {
 	Aggregations []*Aggregation
 	// Carried are the slots that expressions read after grouping; each group keeps its first row's.
 	Carried []*value.Value
-}
+	// AnyOrder lets a large number of groups come as they were met.
+	AnyOrder bool
 
-type group struct {
-	carried []value.Value
-	folds   []groupFold
-}
-
-type groupFold struct {
-	expr.Accumulator
-	seen    *expr.Set
-	pending *sorter
+	keys    *expr.Set
+	carried expr.Rows
+	blank   []value.Value
 }
 
 // Group yields one row per group, in the order of the keys. With no keys there is always one.
 func (g *Grouping) Group(src Source) Source {
 	for _, a := range g.Aggregations {
-		a.row = make([]value.Value, len(a.Args)+len(a.OrderBy))
+		if a.row = make([]value.Value, 1+len(a.Args)+len(a.OrderBy)); a.Distinct {
+			a.seen = expr.NewSet(append([]expr.Expr{{}}, a.Args...))
+		}
 	}
+	g.keys, g.carried.Width, g.blank = expr.NewSet(g.Keys), len(g.Carried), make([]value.Value, len(g.Carried))
 	return func(next Step) Step {
-		var groups map[string]*group
-		var only *group
-		keys, keyRow := expr.NewSet(g.Keys), make([]value.Value, len(g.Keys))
+		keyRow := make([]value.Value, len(g.Keys))
 		run := src(func() error {
-			if len(g.Keys) == 0 {
-				if only == nil {
-					only = g.open()
+			group := 0
+			if len(keyRow) > 0 {
+				if err := expr.EvalAll(g.Keys, keyRow); err != nil {
+					return err
 				}
-				return g.add(only)
+				group, _ = g.keys.Insert(keyRow)
 			}
-			if err := expr.EvalAll(g.Keys, keyRow); err != nil {
-				return err
+			if group == g.carried.Len() {
+				g.open()
+				g.carry(group)
 			}
-			key := keys.Key(keyRow)
-			current := groups[string(key)]
-			if current == nil {
-				current = g.open()
-				groups[string(key)] = current
-			}
-			return g.add(current)
+			return g.add(group)
 		})
 		return func() error {
-			defer func() { groups, only = nil, nil }()
-			if len(g.Keys) > 0 {
-				groups = map[string]*group{}
-			}
+			defer g.reset()
 			if err := run(); err != nil {
 				return err
 			}
-			if len(g.Keys) == 0 {
-				if only == nil {
-					only = g.open()
-					clear(only.carried)
-				}
-				return g.yield(only, next)
+			if len(g.Keys) == 0 && g.carried.Len() == 0 {
+				g.open()
 			}
-			for _, key := range slices.Sorted(maps.Keys(groups)) {
-				if err := g.yield(groups[key], next); err != nil {
-					return err
-				}
-			}
-			return nil
+			return g.yieldAll(next)
 		}
 	}
 }
 
-func (g *Grouping) open() *group {
-	fresh := &group{make([]value.Value, len(g.Carried)), make([]groupFold, len(g.Aggregations))}
-	g.carry(fresh)
-	for i, a := range g.Aggregations {
-		f := &fresh.folds[i]
-		if f.Accumulator = a.New(); a.Distinct {
-			f.seen = expr.NewSet(a.Args)
+func (g *Grouping) open() {
+	g.carried.Add(g.blank)
+	for _, a := range g.Aggregations {
+		if a.folds = append(a.folds, a.New()); a.Order != nil {
+			a.pending = append(a.pending, sorter{keys: a.Order, rows: expr.Rows{Width: len(a.row) - 1}})
+		}
+	}
+}
+
+func (g *Grouping) reset() {
+	g.keys.Reset()
+	g.carried.Reset()
+	for _, a := range g.Aggregations {
+		if a.folds, a.pending = emptied(a.folds), nil; a.Distinct {
+			a.seen.Reset()
+		}
+	}
+}
+
+func (g *Grouping) carry(group int) {
+	kept := g.carried.At(group)
+	for i, slot := range g.Carried {
+		kept[i] = *slot
+	}
+}
+
+func (g *Grouping) add(group int) (err error) {
+aggregations:
+	for _, a := range g.Aggregations {
+		args := a.row[1 : 1+len(a.Args)]
+		for i := range args {
+			if args[i], err = a.Args[i].Eval(); err != nil {
+				return err
+			} else if args[i].IsNull() {
+				continue aggregations
+			}
+		}
+		if a.Distinct {
+			a.row[0] = value.Int(int64(group))
+			if _, fresh := a.seen.Insert(a.row); !fresh {
+				continue
+			}
 		}
 		if a.Order != nil {
-			f.pending = &sorter{keys: a.Order, width: len(a.row)}
-		}
-	}
-	return fresh
-}
-
-func (g *Grouping) carry(to *group) {
-	for i, slot := range g.Carried {
-		to.carried[i] = *slot
-	}
-}
-
-func (g *Grouping) add(to *group) error {
-	for i, a := range g.Aggregations {
-		f, args := &to.folds[i], a.row[:len(a.Args)]
-		if err := expr.EvalAll(a.Args, args); err != nil {
-			return err
-		}
-		switch {
-		case slices.ContainsFunc(args, value.Value.IsNull), a.Distinct && !f.seen.Insert(args):
-		case f.pending == nil:
-			if f.Add(args); a.Chosen != nil && a.Chosen(f.Accumulator) {
-				g.carry(to)
-			}
-		default:
-			if err := expr.EvalAll(a.OrderBy, a.row[len(args):]); err != nil {
+			if err := expr.EvalAll(a.OrderBy, a.row[1+len(args):]); err != nil {
 				return err
 			}
-			f.pending.add(a.row)
+			a.pending[group].add(a.row[1:])
+		} else if a.folds[group].Add(args); a.Chosen != nil && a.Chosen(a.folds[group]) {
+			g.carry(group)
 		}
 	}
 	return nil
 }
 
-func (g *Grouping) yield(done *group, next Step) (err error) {
-	for i, slot := range g.Carried {
-		*slot = done.carried[i]
+func (g *Grouping) yieldAll(next Step) (err error) {
+	groups := g.carried.Len()
+	if groups == 1 || g.AnyOrder && groups > ManyRows {
+		for group := 0; err == nil && group < groups; group++ {
+			err = g.yield(group, next)
+		}
+		return err
 	}
-	for i, a := range g.Aggregations {
-		f := done.folds[i]
-		if f.pending != nil {
-			f.pending.sort()
-			for _, r := range f.pending.rows {
-				f.Add(f.pending.row(r)[:len(a.Args)])
+	s := sorter{rows: *g.keys.Rows(), order: make([]sortedRow, groups)}
+	for i, key := range g.Keys {
+		s.keys = append(s.keys, SortKey{Column: i, Collation: key.Type.Collation})
+	}
+	for group := range groups {
+		s.order[group] = sortedRow{s.lead(s.rows.At(group)), group}
+	}
+	s.sort()
+	for _, r := range s.order {
+		if err := g.yield(r.number, next); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *Grouping) yield(group int, next Step) (err error) {
+	for i, v := range g.carried.At(group) {
+		*g.Carried[i] = v
+	}
+	for _, a := range g.Aggregations {
+		if a.Order != nil {
+			s := &a.pending[group]
+			s.sort()
+			for _, r := range s.order {
+				a.folds[group].Add(s.row(r)[:len(a.Args)])
 			}
 		}
-		if *a.Result, err = f.Result(); err != nil {
+		if *a.Result, err = a.folds[group].Result(); err != nil {
 			return err
 		}
 	}

@@ -26,7 +26,9 @@ type TableScan struct {
 	// Slots receives the columns in the first Fields of each row, and Row the row as stored.
 	Slots  []value.Value
 	Fields int
-	Row    *isolation.Row
+	// LateFields of them, the last, are not needed by the filters, and are decoded for the rows that pass.
+	LateFields int
+	Row        *isolation.Row
 	// Otherwise, unless nil, is run instead if the bounds hold too much of the table, or the index is too new.
 	Otherwise *TableScan
 
@@ -52,14 +54,27 @@ func (s *TableScan) Source(next Step) Step {
 }
 
 func (s *TableScan) matcher(filter expr.Eval) func(isolation.Row) (bool, error) {
-	return func(row isolation.Row) (bool, error) {
-		*s.Row = row
-		if s.Table.Decode(row.Value, s.Slots, s.Fields); filter == nil {
+	if filter == nil {
+		return func(row isolation.Row) (bool, error) {
+			s.load(row)
 			return true, nil
 		}
-		v, err := filter()
-		return err == nil && v.IsTrue(), err
 	}
+	early := s.Fields - s.LateFields
+	return func(row isolation.Row) (bool, error) {
+		*s.Row = row
+		rest := s.Table.DecodeRest(row.Value, s.Slots, 0, early)
+		if v, err := filter(); err != nil || !v.IsTrue() {
+			return false, err
+		}
+		s.Table.DecodeRest(rest, s.Slots, early, s.Fields)
+		return true, nil
+	}
+}
+
+func (s *TableScan) load(row isolation.Row) {
+	*s.Row = row
+	s.Table.Decode(row.Value, s.Slots, s.Fields)
 }
 
 func (s *TableScan) run() error {

@@ -12,7 +12,7 @@ func Distinct(src Source, row []value.Value, columns []expr.Expr) Source {
 	return func(next Step) Step {
 		seen := expr.NewSet(columns)
 		run := src(func() error {
-			if seen.Insert(row) {
+			if _, fresh := seen.Insert(row); fresh {
 				return next()
 			}
 			return nil
@@ -42,14 +42,20 @@ func Append(first, second Source) Source {
 func Pair(left, right Source, row []value.Value, columns []expr.Expr, unmatched bool) Source {
 	return func(next Step) Step {
 		others := expr.NewSet(columns)
+		var counts []int
 		gather := right(func() error {
-			others.Add(row, 1)
+			number, fresh := others.Insert(row)
+			if fresh {
+				counts = append(counts, 0)
+			}
+			counts[number]++
 			return nil
 		})
 		run := left(func() error {
-			matched := others.Count(row) > 0
+			number := others.Find(row)
+			matched := number >= 0 && counts[number] > 0
 			if matched {
-				others.Add(row, -1)
+				counts[number]--
 			}
 			if matched != unmatched {
 				return next()
@@ -57,7 +63,10 @@ func Pair(left, right Source, row []value.Value, columns []expr.Expr, unmatched 
 			return nil
 		})
 		return func() error {
-			defer others.Reset()
+			defer func() {
+				others.Reset()
+				counts = emptied(counts)
+			}()
 			if err := gather(); err != nil {
 				return err
 			}
@@ -69,22 +78,20 @@ func Pair(left, right Source, row []value.Value, columns []expr.Expr, unmatched 
 // Member is "probe IN (the rows of src)", where src does not change within an execution and its
 // columns are of the probe's kinds. The probe's collations apply.
 func Member(state *expr.State, probe []expr.Expr, src Source, row []value.Value) expr.Expr {
-	type members struct {
-		complete     *expr.Set
-		all, partial [][]value.Value // the second are those with a NULL
-	}
-	collect := Collect(src, row)
-	load := expr.Once(state, func() (m members, err error) {
-		m.complete = expr.NewSet(probe)
-		m.all, err = collect()
-		for _, r := range m.all {
-			if slices.ContainsFunc(r, value.Value.IsNull) {
-				m.partial = append(m.partial, r)
-			} else {
-				m.complete.Insert(r)
-			}
+	type members struct{ complete, partial *expr.Set } // the second are those with a NULL
+	var filling members
+	gather := src(func() error {
+		if slices.ContainsFunc(row, value.Value.IsNull) {
+			filling.partial.Insert(row)
+		} else {
+			filling.complete.Insert(row)
 		}
-		return m, err
+		return nil
+	})
+	load := expr.Once(state, func() (members, error) {
+		defer func() { filling = members{} }()
+		filling = members{expr.NewSet(probe), expr.NewSet(probe)}
+		return filling, gather()
 	})
 	sought := make([]value.Value, len(probe))
 	mightEqual := func(r []value.Value) bool {
@@ -95,21 +102,26 @@ func Member(state *expr.State, probe []expr.Expr, src Source, row []value.Value)
 		}
 		return true
 	}
+	mightHold := func(rows *expr.Rows) bool {
+		for i := range rows.Len() {
+			if mightEqual(rows.At(i)) {
+				return true
+			}
+		}
+		return false
+	}
 	return expr.Expr{Type: value.TypeBool, Eval: func() (value.Value, error) {
 		m, err := load()
 		if err == nil {
 			err = expr.EvalAll(probe, sought)
 		}
-		doubtful := m.partial
+		hasNull := slices.ContainsFunc(sought, value.Value.IsNull)
 		switch {
 		case err != nil:
 			return value.Null, err
-		case slices.ContainsFunc(sought, value.Value.IsNull):
-			doubtful = m.all
-		case m.complete.Count(sought) > 0:
+		case !hasNull && m.complete.Find(sought) >= 0:
 			return value.Bool(true), nil
-		}
-		if slices.ContainsFunc(doubtful, mightEqual) {
+		case mightHold(m.partial.Rows()), hasNull && mightHold(m.complete.Rows()):
 			return value.Null, nil
 		}
 		return value.Bool(false), nil

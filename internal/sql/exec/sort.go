@@ -3,8 +3,10 @@ package exec
 import (
 	"cmp"
 	"math"
+	"math/bits"
 	"slices"
 
+	"github.com/isola/isola/internal/sql/expr"
 	"github.com/isola/isola/internal/value"
 )
 
@@ -16,44 +18,43 @@ type SortKey struct {
 	NullsHigh  bool
 }
 
-// keptSortSlots is the largest buffer that a plan keeps between executions.
-const keptSortSlots = 4096
-
-// A sorter holds rows end to end and orders references to them.
+// A sorter holds rows and orders references to them.
 type sorter struct {
-	keys   []SortKey
-	width  int
-	values []value.Value
-	rows   []sortedRow
+	keys         []SortKey
+	rows         expr.Rows
+	order, spare []sortedRow
 }
 
 type sortedRow struct {
 	lead   uint64 // of the first key; most comparisons need no more
-	offset int
+	number int
+}
+
+func (s *sorter) lead(row []value.Value) uint64 {
+	if len(s.keys) == 0 {
+		return 0
+	}
+	k := &s.keys[0]
+	lead := value.Lead(row[k.Column], k.Collation)
+	if k.NullsHigh && row[k.Column].IsNull() {
+		lead = math.MaxUint64
+	}
+	if k.Descending {
+		return ^lead
+	}
+	return lead
 }
 
 func (s *sorter) add(row []value.Value) {
-	r := sortedRow{offset: len(s.values)}
-	if len(s.keys) > 0 {
-		k := &s.keys[0]
-		if r.lead = value.Lead(row[k.Column], k.Collation); k.NullsHigh && row[k.Column].IsNull() {
-			r.lead = math.MaxUint64
-		}
-		if k.Descending {
-			r.lead = ^r.lead
-		}
-	}
-	s.rows, s.values = append(s.rows, r), append(s.values, row...)
+	s.order = append(s.order, sortedRow{s.lead(row), s.rows.Len()})
+	s.rows.Add(row)
 }
 
-func (s *sorter) row(r sortedRow) []value.Value { return s.values[r.offset : r.offset+s.width] }
+func (s *sorter) row(r sortedRow) []value.Value { return s.rows.At(r.number) }
 
-func (s *sorter) compare(a, b sortedRow) int {
-	if a.lead != b.lead {
-		return cmp.Compare(a.lead, b.lead)
-	}
+func (s *sorter) compare(a, b []value.Value) int {
 	for _, k := range s.keys {
-		x, y := &s.values[a.offset+k.Column], &s.values[b.offset+k.Column]
+		x, y := &a[k.Column], &b[k.Column]
 		if order := value.Compare(*x, *y, k.Collation); order != 0 {
 			if k.Descending != (k.NullsHigh && (x.IsNull() || y.IsNull())) {
 				return -order
@@ -64,42 +65,88 @@ func (s *sorter) compare(a, b sortedRow) int {
 	return 0
 }
 
-// sort keeps equal rows in order of arrival.
+// sort keeps equal rows in order of arrival. It orders the leads, and then each run of equal ones.
 func (s *sorter) sort() {
-	slices.SortFunc(s.rows, func(a, b sortedRow) int {
-		if a.lead < b.lead {
-			return -1
-		} else if a.lead > b.lead {
-			return 1
+	s.spare = slices.Grow(s.spare[:0], len(s.order))
+	sortLeads(s.order, s.spare[:len(s.order)])
+	for rest := s.order; len(rest) > 1; {
+		n := 1
+		for n < len(rest) && rest[n].lead == rest[0].lead {
+			n++
 		}
-		return cmp.Or(s.compare(a, b), a.offset-b.offset)
-	})
+		if n > 1 {
+			slices.SortFunc(rest[:n], func(a, b sortedRow) int { return cmp.Or(s.compare(s.row(a), s.row(b)), a.number-b.number) })
+		}
+		rest = rest[n:]
+	}
+}
+
+// insertionSortRows is the most rows that sortLeads does not divide further.
+const insertionSortRows = 24
+
+// sortLeads is a stable radix sort, each round on the eight highest bits in which the leads differ.
+func sortLeads(rows, spare []sortedRow) {
+	if len(rows) <= insertionSortRows {
+		for i, r := range rows {
+			for ; i > 0 && rows[i-1].lead > r.lead; i-- {
+				rows[i] = rows[i-1]
+			}
+			rows[i] = r
+		}
+		return
+	}
+	var differing uint64
+	for _, r := range rows {
+		differing |= r.lead ^ rows[0].lead
+	}
+	if differing == 0 {
+		return
+	}
+	shift := max(0, bits.Len64(differing)-8)
+	var places [256]int
+	for _, r := range rows {
+		places[byte(r.lead>>shift)]++
+	}
+	start := 0
+	for i, count := range &places {
+		places[i], start = start, start+count
+	}
+	for _, r := range rows {
+		place := &places[byte(r.lead>>shift)]
+		spare[*place] = r
+		*place++
+	}
+	copy(rows, spare)
+	start = 0
+	for _, end := range &places {
+		if end-start > 1 {
+			sortLeads(rows[start:end], spare[start:end])
+		}
+		start = end
+	}
 }
 
 // shrink sorts, drops repeats if the rows are to be distinct, and keeps at most n rows.
 func (s *sorter) shrink(n uint64, distinct bool) {
 	if s.sort(); distinct {
-		s.rows = slices.CompactFunc(s.rows, func(a, b sortedRow) bool { return s.compare(a, b) == 0 })
+		s.order = slices.CompactFunc(s.order, func(a, b sortedRow) bool { return a.lead == b.lead && s.compare(s.row(a), s.row(b)) == 0 })
 	}
-	s.rows = s.rows[:min(n, uint64(len(s.rows)))]
+	s.order = s.order[:min(n, uint64(len(s.order)))]
 }
 
 // repack frees the room of the rows that shrink has dropped.
 func (s *sorter) repack() {
-	slices.SortFunc(s.rows, func(a, b sortedRow) int { return a.offset - b.offset })
-	for i, r := range s.rows {
-		s.rows[i].offset = i * s.width
-		copy(s.row(s.rows[i]), s.row(r))
+	kept := expr.Rows{Width: s.rows.Width}
+	for i, r := range s.order {
+		kept.Add(s.row(r))
+		s.order[i].number = i
 	}
-	s.values = slices.Delete(s.values, len(s.rows)*s.width, len(s.values))
+	s.rows = kept
 }
 
 func (s *sorter) reset() {
-	if cap(s.values) > keptSortSlots {
-		s.values, s.rows = nil, nil
-	}
-	clear(s.values)
-	s.values, s.rows = s.values[:0], s.rows[:0]
+	s.rows.Reset()
+	s.order, s.spare = emptied(s.order), emptied(s.spare)
 }
 
 // A Sorting says how to order rows. With no keys it only buffers them.
@@ -112,25 +159,31 @@ type Sorting struct {
 }
 
 // minShrink is the fewest rows that are worth shrinking before the end.
-const minShrink = 1024
+const minShrink = 256
 
 // Sort reads all of src and then yields it in order.
 func Sort(src Source, row []value.Value, by Sorting) Source {
 	return func(next Step) Step {
-		s := sorter{keys: by.Keys, width: len(row)}
+		s := sorter{keys: by.Keys, rows: expr.Rows{Width: len(row)}}
 		var wanted uint64
 		var shrinkAt int
+		var last []value.Value // unless nil, enough rows are held that come no later than this one
 		run := src(func() error {
-			if s.add(row); len(s.rows) >= shrinkAt && (by.Distinct || uint64(len(s.rows)/2) > wanted) {
+			if last != nil && s.compare(row, last) >= 0 {
+				return nil
+			}
+			if s.add(row); len(s.order) >= shrinkAt && (by.Distinct || uint64(len(s.order)/2) > wanted) {
 				s.shrink(wanted, by.Distinct)
 				s.repack()
-				shrinkAt = max(minShrink, 4*len(s.rows))
+				if shrinkAt = max(minShrink, 4*len(s.order)); wanted > 0 && uint64(len(s.order)) == wanted {
+					last = append(last[:0], s.row(s.order[wanted-1])...)
+				}
 			}
 			return nil
 		})
 		return func() error {
 			defer s.reset()
-			if wanted, shrinkAt = NoLimit, minShrink; by.Window != nil {
+			if wanted, shrinkAt, last = NoLimit, minShrink, nil; by.Window != nil {
 				offset, count, err := by.Window()
 				if err != nil {
 					return err
@@ -141,7 +194,7 @@ func Sort(src Source, row []value.Value, by Sorting) Source {
 				return err
 			}
 			s.shrink(wanted, by.Distinct)
-			for _, r := range s.rows {
+			for _, r := range s.order {
 				copy(row, s.row(r))
 				if err := next(); err != nil {
 					return err

@@ -1,54 +1,112 @@
 package expr
 
-import "github.com/isola/isola/internal/value"
+import (
+	"math/bits"
 
-// A Set counts rows whose values in each column are of one kind, or are all integers. Only as many
-// leading values count as it has columns.
+	"github.com/isola/isola/internal/value"
+)
+
+// A Set numbers distinct rows from 0, in order of arrival. The values in each column are of one kind,
+// or are all integers. Only as many leading values count as it has columns.
 type Set struct {
-	columns []Expr
-	counts  map[string]int
-	key     []byte
+	collations []value.Collation
+	rows       Rows
+	// table is open-addressed by the top bits of a hash, and at most half full.
+	table []member
+	shift int
 }
+
+type member struct {
+	hash   uint32
+	number uint32 // plus one, so that zero is an empty place
+}
+
+// The sizes of a new table, and of the largest that Reset keeps.
+const (
+	firstTable = 16
+	keptTable  = 2048
+)
 
 // NewSet returns an empty set for rows of the given expressions.
-func NewSet(columns []Expr) *Set { return &Set{columns: columns} }
-
-// Key returns the bytes that stand for a row. They sort as the rows do, and are valid until the
-// next call.
-func (s *Set) Key(row []value.Value) []byte {
-	s.key = s.key[:0]
-	for i := range s.columns {
-		s.key = value.AppendKey(s.key, row[i], s.columns[i].Type.Collation)
+func NewSet(columns []Expr) *Set {
+	s := &Set{rows: Rows{Width: len(columns)}}
+	for i := range columns {
+		s.collations = append(s.collations, columns[i].Type.Collation)
 	}
-	return s.key
+	return s
 }
 
-// Count returns how many times the row is in the set.
-func (s *Set) Count(row []value.Value) int { return s.counts[string(s.Key(row))] }
+// Len returns the number of rows.
+func (s *Set) Len() int { return s.rows.Len() }
 
-// Add changes the row's count.
-func (s *Set) Add(row []value.Value, change int) { s.put(s.Count(row) + change) }
+// Rows returns the rows by their numbers, only to be read.
+func (s *Set) Rows() *Rows { return &s.rows }
 
-// Insert adds the row unless it is there, and reports whether it was new.
-func (s *Set) Insert(row []value.Value) bool {
-	fresh := s.Count(row) == 0
-	if fresh {
-		s.put(1)
+// Find returns the number of a row, or -1.
+func (s *Set) Find(row []value.Value) int {
+	if s.Len() == 0 {
+		return -1
 	}
-	return fresh
+	place, _ := s.locate(row)
+	return int(place.number) - 1
 }
 
-func (s *Set) put(count int) {
-	if s.counts == nil {
-		s.counts = map[string]int{}
+// Insert adds the row unless it is there, and returns its number and whether it was new.
+func (s *Set) Insert(row []value.Value) (number int, fresh bool) {
+	if 2*s.Len() >= len(s.table) {
+		s.grow()
 	}
-	s.counts[string(s.key)] = count
+	place, hash := s.locate(row)
+	if fresh = place.number == 0; fresh {
+		s.rows.Add(row)
+		*place = member{hash, uint32(s.Len())}
+	}
+	return int(place.number) - 1, fresh
+}
+
+// locate returns the place where a row is, or would be.
+func (s *Set) locate(row []value.Value) (place *member, hash uint32) {
+	var whole uint64
+	for i, c := range s.collations {
+		whole = value.Hash(whole, row[i], c)
+	}
+	hash = uint32(whole >> 32)
+	for at := int(hash >> s.shift); ; at++ {
+		if place = &s.table[at&(len(s.table)-1)]; place.number == 0 || place.hash == hash && s.equal(s.rows.At(int(place.number-1)), row) {
+			return place, hash
+		}
+	}
+}
+
+func (s *Set) equal(a, b []value.Value) bool {
+	for i, c := range s.collations {
+		if a[i] != b[i] && value.Compare(a[i], b[i], c) != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *Set) grow() {
+	old := s.table
+	s.table = make([]member, max(firstTable, 2*len(old)))
+	s.shift = bits.LeadingZeros32(uint32(len(s.table) - 1))
+	for _, m := range old {
+		if m.number != 0 {
+			at := int(m.hash >> s.shift)
+			for s.table[at].number != 0 {
+				at = (at + 1) & (len(s.table) - 1)
+			}
+			s.table[at] = m
+		}
+	}
 }
 
 // Reset empties the set, keeping its memory only if that is little.
 func (s *Set) Reset() {
-	if len(s.counts) > 1024 {
-		s.counts = nil
+	if len(s.table) > keptTable {
+		s.table = nil
 	}
-	clear(s.counts)
+	clear(s.table)
+	s.rows.Reset()
 }

@@ -180,7 +180,10 @@ func (s *source) gives(ix *catalog.Index, wanted *order, limit *restriction, ava
 
 // covers reports whether an index's entries hold those of the columns that are the source's and used.
 func (s *source) covers(ix *catalog.Index, columns []*column) bool {
-	parts := s.table.KeyParts(ix)
+	return s.within(s.table.KeyParts(ix), columns)
+}
+
+func (s *source) within(parts []catalog.Part, columns []*column) bool {
 	return !slices.ContainsFunc(columns, func(c *column) bool {
 		return c.source == s && c.used && !slices.ContainsFunc(parts, func(p catalog.Part) bool { return p.Column == c.position && p.Prefix == 0 })
 	})
@@ -226,7 +229,10 @@ func (b *block) newScan(s *source, p path, conditions []term) *exec.TableScan {
 			scan.Fields = max(scan.Fields, c.Source.Field+1)
 		}
 	}
-	scan.Request.Reverse = p.reverse
+	scan.LateFields, scan.Request.Reverse = s.fieldsAfter(conditions, scan.Fields), p.reverse
+	if parts := s.rebuildable(p.index); parts != nil && b.onlyReads(s) {
+		scan.Request.Rebuild = s.table.Rebuilder(parts, scan.Fields)
+	}
 	switch narrow := s.narrowest(); {
 	case b.LateLocks || s.request.Intent >= isolation.Update:
 	case !p.index.Clustered():
@@ -237,6 +243,41 @@ func (b *block) newScan(s *source, p path, conditions []term) *exec.TableScan {
 		scan.Request.Narrower = &narrow.Index
 	}
 	return scan
+}
+
+// fieldsAfter counts those of a row's first fields that follow all that the conditions read.
+func (s *source) fieldsAfter(conditions []term, fields int) int {
+	read := 0
+	for _, t := range conditions {
+		if t.Volatile { // it may stand for an outer block's conditions
+			return 0
+		}
+		for _, c := range t.refs {
+			if c.source == s {
+				read = max(read, c.Source.Field+1)
+			}
+		}
+	}
+	return max(0, fields-read)
+}
+
+// rebuildable returns the leading parts of a secondary index's keys, if all the used columns can be read from them.
+func (s *source) rebuildable(ix *catalog.Index) []catalog.Part {
+	parts := s.table.KeyParts(ix)
+	if i := slices.IndexFunc(parts, func(p catalog.Part) bool { return p.Descending || !s.columns[p.Column].Type.Kind.IsInteger() }); i >= 0 {
+		parts = parts[:i]
+	}
+	if ix.Clustered() || len(parts) == 0 || !s.within(parts, s.columns) {
+		return nil
+	}
+	return parts
+}
+
+// onlyReads reports whether the statement neither changes a table's rows nor asks to lock them.
+func (b *block) onlyReads(s *source) bool { return s.request.Intent <= isolation.Feed && !b.marked(s) }
+
+func (b *block) marked(s *source) bool {
+	return slices.ContainsFunc(b.marks, func(m exec.Mark) bool { return m.Row == &s.row })
 }
 
 func (b *block) explain(s *source, a Access, conditions []term) {

@@ -133,6 +133,7 @@ func (s *selection) planGroups() exec.Source {
 			s.columns[i].NotNull = s.columns[i].NotNull && len(s.outputs[i].refs) == 0
 		}
 	}
+	s.groups.AnyOrder = s.strict() || len(s.keys) > 0
 	var wanted *order
 	if len(s.groups.Carried) == 0 {
 		wanted = s.extreme()

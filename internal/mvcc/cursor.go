@@ -1,0 +1,48 @@
+package mvcc
+
+// A Cursor reads an index by key, and stays in the segment that it was last in, since the keys that
+// one scan or one join asks for tend to be close. The zero Cursor is ready for any index.
+type Cursor struct {
+	index   *Index
+	segment *segment
+}
+
+// covers needs the index's latch. A segment that has been unlinked has no entries, and gets none.
+func (c *Cursor) covers(key string) bool {
+	s := c.segment
+	return s != nil && s.loaded && len(s.slots) > 0 && key >= s.low && key < s.high()
+}
+
+// Fetch gives the entries the values that their keys have in a view, under one hold of the latch. It
+// empties the key of each that has none.
+func (c *Cursor) Fetch(ix *Index, entries []Entry, view View) (err error) {
+	if c.index != ix {
+		*c = Cursor{index: ix}
+	}
+	ix.latch.RLock()
+	at := -1
+	for i := range entries {
+		key, s := entries[i].Key, c.segment
+		if at++; at == 0 || at >= len(s.slots) || s.slots[at].head != headOf(key) || s.entry(at).key != key {
+			if !c.covers(key) {
+				if c.segment = ix.segmentOf(key, false); !c.segment.loaded {
+					ix.latch.RUnlock()
+					if c.segment, err = ix.share(key, false); err != nil {
+						return err
+					}
+				}
+			}
+			s = c.segment
+			if at = s.search(key); at == len(s.slots) || s.entry(at).key != key {
+				entries[i] = Entry{}
+				continue
+			}
+		}
+		var visible bool
+		if entries[i], visible = ix.entryIn(view, s, at); !visible {
+			entries[i] = Entry{}
+		}
+	}
+	ix.latch.RUnlock()
+	return nil
+}
