@@ -152,7 +152,12 @@ func createStatement(t *catalog.Table) (string, error) {
 }
 
 func accessType(a plan.Access) string {
-	if a.Method == plan.KeyUnique {
+	switch {
+	case a.Merged != nil:
+		return "index_merge"
+	case a.Hashed && a.Method == plan.WholeTable:
+		return "hash_ALL"
+	case a.Method == plan.KeyUnique:
 		return pick(a.Joined, "eq_ref", "const")
 	}
 	return map[plan.Method]string{plan.WholeTable: "ALL", plan.WholeIndex: "index", plan.KeyRange: "range", plan.KeyEqual: "ref"}[a.Method]
@@ -172,8 +177,12 @@ func (*front) Explain(accesses []plan.Access) *expr.View {
 			if a.Index != nil {
 				key = a.Index.Name
 			}
+			if a.Merged != nil {
+				key = strings.Join(a.Merged, ",")
+			}
 			notes := slices.DeleteFunc([]string{
 				pick(a.Filtered, "Using where", ""), pick(a.Covering, "Using index", ""), pick(a.Sorted, "Using filesort", ""),
+				pick(a.Hashed, "Using join buffer (flat, BNLH join)", ""),
 			}, func(note string) bool { return note == "" })
 			add(a.Block, kind, orNull(a.Alias), accessType(a), orNull(strings.Join(a.Candidates, ",")), key, nil,
 				pick[any](a.Method >= plan.KeyEqual && !a.Joined, "const", nil), pick[any](a.Method == plan.KeyUnique, "1", nil), strings.Join(notes, "; "))

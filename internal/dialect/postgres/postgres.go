@@ -5,6 +5,7 @@ package postgres
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/dialect"
@@ -112,6 +113,12 @@ func (*front) Explain(accesses []plan.Access) *expr.View {
 			line := "Seq Scan on " + a.Alias
 			if a.Index != nil && !a.Index.Hidden() {
 				line = "Index Scan using " + a.Index.Name + " on " + a.Alias
+			}
+			if a.Merged != nil {
+				line = "BitmapOr of " + strings.Join(a.Merged, ", ") + " on " + a.Alias
+			}
+			if a.Hashed {
+				line = "Hash Join: " + line
 			}
 			if a.Nested {
 				line = "SubPlan: " + line

@@ -185,6 +185,11 @@ func (*front) Explain(accesses []plan.Access) *expr.View {
 			} else if a.Method >= plan.KeyRange {
 				detail += " USING INTEGER PRIMARY KEY"
 			}
+			if a.Merged != nil {
+				detail = "SEARCH " + a.Alias + " USING MULTI-INDEX OR"
+			} else if a.Hashed {
+				detail = "SEARCH " + a.Alias + " USING AUTOMATIC COVERING INDEX"
+			}
 			if add(i+1, 0, 0, detail); a.Sorted {
 				add(i+1, 0, 0, "USE TEMP B-TREE FOR ORDER BY")
 			}

@@ -113,6 +113,24 @@ func (p KeyPart) Like(pattern expr.Eval, escape byte) Bounds {
 	}
 }
 
+// NullsHigh returns bounds that are not sorted: NULL comes where the highest value would.
+func (p KeyPart) NullsHigh(bounds Bounds) Bounds {
+	first, second := Intersect(bounds, p.IsNull(true)), Intersect(bounds, p.IsNull(false))
+	if p.Descending {
+		first, second = second, first
+	}
+	var all []mvcc.Range
+	return func() ([]mvcc.Range, error) {
+		a, err := first()
+		if err != nil {
+			return nil, err
+		}
+		b, err := second()
+		all = append(append(all[:0], a...), b...)
+		return all, err
+	}
+}
+
 // AllIf lets everything through if a condition is true, and otherwise nothing.
 func AllIf(condition expr.Eval) Bounds {
 	all := []mvcc.Range{mvcc.Everything}

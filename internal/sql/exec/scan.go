@@ -29,8 +29,10 @@ type TableScan struct {
 	// LateFields of them, the last, are not needed by the filters, and are decoded for the rows that pass.
 	LateFields int
 	Row        *isolation.Row
-	// Otherwise, unless nil, is run instead if the bounds hold too much of the table, or the index is too new.
-	Otherwise *TableScan
+	// Otherwise, unless nil, is run instead if the bounds hold too much of the table: with IfSmall for
+	// a small search, or if the index is too new, and with IfLarge for a large one.
+	Otherwise        *TableScan
+	IfSmall, IfLarge bool
 
 	ranges [][]mvcc.Range
 	nulls  []string // the key of NULL in each part of a unique index
@@ -81,53 +83,39 @@ func (s *TableScan) run() error {
 	if len(s.Bounds) == 0 {
 		return s.State.Txn.Scan(&s.Request, isolation.Span{Range: mvcc.Everything})
 	}
-	s.ranges = s.ranges[:0]
-	spans := 1
-	for i, bounds := range s.Bounds {
-		ranges, err := bounds()
-		if err != nil || len(ranges) == 0 {
-			return err
-		}
-		if spans *= len(ranges); i > 0 && spans > maxSpans {
-			break
-		}
-		s.ranges = append(s.ranges, ranges)
+	if err := s.bound(); err != nil || len(s.ranges[0]) == 0 {
+		return err
 	}
 	if s.Otherwise != nil {
-		if s.ranges[0][0] == mvcc.Everything || !s.State.Txn.CanUse(&s.Index.Index) {
-			return s.Otherwise.run()
-		}
-		if tooMany, err := s.fetchesTooMany(); err != nil {
+		if other, err := s.givesWay(); err != nil {
 			return err
-		} else if tooMany {
+		} else if other {
 			return s.Otherwise.run()
 		}
 	}
-	return s.search("", 0, s.Index.Unique, func(span isolation.Span) error { return s.State.Txn.Scan(&s.Request, span) })
+	return s.read()
 }
 
-// Fetching a row through an index costs as much as scanning fetchCost rows, and a table scan has
-// an overhead of scanOverhead. These are fitted to MariaDB's choices, which decide what it locks.
-const (
-	fetchCost    = 6
-	scanOverhead = 14
-	// maxCounted bounds the work of deciding; a search of more entries than this goes ahead.
-	maxCounted = 4096
-)
-
-func (s *TableScan) fetchesTooMany() (bool, error) {
-	entries := 0
-	err := s.search("", 0, false, func(span isolation.Span) error {
-		n, err := s.Index.Data.Count(span.Range, maxCounted-entries)
-		entries += n
-		return err
-	})
-	breakEven := fetchCost*entries - scanOverhead
-	if err != nil || entries == maxCounted || breakEven <= 0 {
-		return false, err
+// bound computes the ranges. If a part has none, so has the first.
+func (s *TableScan) bound() error {
+	s.ranges = s.ranges[:0]
+	spans := 1
+	for _, bounds := range s.Bounds {
+		ranges, err := bounds()
+		if err != nil || len(ranges) == 0 {
+			s.ranges = append(s.ranges[:0], nil)
+			return err
+		}
+		if spans > 1 && spans*len(ranges) > maxSpans {
+			break
+		}
+		s.ranges, spans = append(s.ranges, ranges), spans*len(ranges)
 	}
-	rows, err := s.Index.Rows.Data.Count(mvcc.Everything, breakEven)
-	return rows < breakEven, err
+	return nil
+}
+
+func (s *TableScan) read() error {
+	return s.search("", 0, s.Index.Unique, func(span isolation.Span) error { return s.State.Txn.Scan(&s.Request, span) })
 }
 
 // search visits the ranges of one key part under a prefix of equal values, going on to the next

@@ -4,9 +4,7 @@ import (
 	"slices"
 
 	"github.com/isola/isola/internal/catalog"
-	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/sql/ast"
-	"github.com/isola/isola/internal/sql/exec"
 )
 
 // Method is how a table is read.
@@ -34,7 +32,11 @@ type Access struct {
 	// Joined is set if the search depends on an earlier table's row.
 	Joined             bool
 	Filtered, Covering bool
-	Sorted             bool // the block's rows are sorted afterwards
+	// Hashed is set if the rows are read once and then found by a join's keys.
+	Hashed bool
+	// Merged lists the indexes that are searched for the alternatives of an OR, while those hold few rows.
+	Merged []string
+	Sorted bool // the block's rows are sorted afterwards
 }
 
 // assumedRows is the size that the planner takes a table to have, unless it orders a join.
@@ -44,6 +46,7 @@ const assumedRows = 10000.0
 type order struct {
 	columns    []*column
 	descending []bool
+	nullsHigh  []bool // where there can be NULLs; an index has them lowest
 	limited    bool
 }
 
@@ -53,8 +56,11 @@ type path struct {
 	limits           []*restriction // on its leading key parts
 	method           Method
 	rows             float64
+	unique           bool // rows counts the searches, each of which finds one at most
 	ordered, reverse bool
-	candidates       []string
+	// nullsPart, unless zero, numbers from one the key part whose NULLs are read as its highest values.
+	nullsPart  int
+	candidates []string
 	// instead is the way through the clustered index, for when this one would fetch too many rows.
 	instead *path
 }
@@ -80,7 +86,7 @@ func (s *source) allows(ix *catalog.Index, forOrder bool) (allowed, forced bool)
 func (s *source) choosePath(limit *restriction, available sourceSet, wanted *order) path {
 	best := path{index: s.table.Indexes[0], rows: assumedRows}
 	if allowed, _ := s.allows(best.index, true); allowed {
-		best.ordered, best.reverse = s.gives(best.index, wanted, limit, available)
+		best.follow(s, wanted, limit, available)
 	}
 	var candidates []string
 	clustered := best
@@ -91,7 +97,7 @@ func (s *source) choosePath(limit *restriction, available sourceSet, wanted *ord
 		}
 		allowed, forced := s.allows(ix, true)
 		if allowed {
-			p.ordered, p.reverse = s.gives(ix, wanted, limit, available)
+			p.follow(s, wanted, limit, available)
 		}
 		if len(p.limits) > 0 {
 			candidates = append(candidates, ix.Name)
@@ -138,7 +144,7 @@ func (p *path) search(s *source, limit *restriction, available sourceSet, forced
 		return
 	}
 	if p.method, p.rows = method, searches*(2+p.rows); unique {
-		if p.rows = searches; method == KeyEqual {
+		if p.rows, p.unique = searches, true; method == KeyEqual {
 			p.method = KeyUnique
 		}
 	}
@@ -146,36 +152,39 @@ func (p *path) search(s *source, limit *restriction, available sourceSet, forced
 
 var selectivity = [...]float64{nearlyAll: 0.9, oneSided: 0.3, between: 0.1, points: 0.001, point: 0.001}
 
-// gives reports whether reading an index, forward or in reverse, gives the wanted order.
-func (s *source) gives(ix *catalog.Index, wanted *order, limit *restriction, available sourceSet) (ordered, reverse bool) {
+// follow finds out whether the path, forward or in reverse, gives the wanted order.
+func (p *path) follow(s *source, wanted *order, limit *restriction, available sourceSet) {
 	if wanted == nil {
-		return false, false
+		return
 	}
 	fixed := func(c *column) bool {
 		r := limit.on(c, available)
 		return r != nil && r.shape == point
 	}
-	parts, decided := s.table.KeyParts(ix), false
+	parts, at := s.table.KeyParts(p.index), 0
+	decided, reverse, nullsPart := false, false, 0
 	for i, c := range wanted.columns {
 		if c.source != s {
-			return false, false
+			return
 		}
 		if fixed(c) {
 			continue
 		}
-		for len(parts) > 0 && parts[0].Prefix == 0 && fixed(s.columns[parts[0].Column]) {
-			parts = parts[1:]
+		for at < len(parts) && parts[at].Prefix == 0 && fixed(s.columns[parts[at].Column]) {
+			at++
 		}
-		if len(parts) == 0 || parts[0].Column != c.position || parts[0].Prefix > 0 {
-			return false, false
+		if at == len(parts) || parts[at].Column != c.position || parts[at].Prefix > 0 {
+			return
 		}
-		backward := wanted.descending[i] != parts[0].Descending
-		if decided && backward != reverse {
-			return false, false
+		backward := wanted.descending[i] != parts[at].Descending
+		if decided && backward != reverse || wanted.nullsHigh[i] && (decided || at > len(p.limits)) {
+			return
 		}
-		parts, reverse, decided = parts[1:], backward, true
+		if at, reverse, decided = at+1, backward, true; wanted.nullsHigh[i] {
+			nullsPart = at
+		}
 	}
-	return true, reverse
+	p.ordered, p.reverse, p.nullsPart = true, reverse, nullsPart
 }
 
 // covers reports whether an index's entries hold those of the columns that are the source's and used.
@@ -199,92 +208,6 @@ func (s *source) narrowest() (best *catalog.Index) {
 	return best
 }
 
-// scanTable builds the scan of a table along a path, with the conditions as its filter.
-func (b *block) scanTable(s *source, p path, conditions []term) exec.Source {
-	scan := b.newScan(s, p, conditions)
-	access := Access{Method: p.method, Parts: len(p.limits), Candidates: p.candidates, Covering: scan.Request.Covering}
-	access.Joined = slices.ContainsFunc(p.limits, func(r *restriction) bool { return r.needs != 0 })
-	if p.method != WholeTable || p.ordered {
-		access.Index, access.Method = p.index, max(p.method, WholeIndex)
-	}
-	scan.Request.Lookup = p.method == KeyUnique && !access.Joined && s.request.Intent < isolation.Update
-	if p.instead != nil && !access.Joined && !access.Covering && b.outer == nil && !b.LateLocks {
-		scan.Otherwise = b.newScan(s, *p.instead, conditions)
-	}
-	s.index = p.index
-	b.explain(s, access, conditions)
-	return scan.Source
-}
-
-func (b *block) newScan(s *source, p path, conditions []term) *exec.TableScan {
-	if len(p.limits) > 0 && p.index.Parts[0].Prefix == 0 {
-		_, conditions = partition(conditions, func(t term) bool { return t.settled == s.columns[p.index.Parts[0].Column] })
-	}
-	scan := &exec.TableScan{Request: s.request, State: b.State, Table: s.table, Index: p.index, Filter: allOf(conditions), Slots: s.slots, Row: &s.row}
-	for i, part := range s.table.KeyParts(p.index)[:len(p.limits)] {
-		scan.Bounds = append(scan.Bounds, p.limits[i].bounds(exec.KeyPart{Table: s.table, Part: part}))
-	}
-	for _, c := range s.columns {
-		if c.used {
-			scan.Fields = max(scan.Fields, c.Source.Field+1)
-		}
-	}
-	scan.LateFields, scan.Request.Reverse = s.fieldsAfter(conditions, scan.Fields), p.reverse
-	if parts := s.rebuildable(p.index); parts != nil && b.onlyReads(s) {
-		scan.Request.Rebuild = s.table.Rebuilder(parts, scan.Fields)
-	}
-	switch narrow := s.narrowest(); {
-	case b.LateLocks || s.request.Intent >= isolation.Update:
-	case !p.index.Clustered():
-		scan.Request.Covering = s.covers(p.index, s.columns)
-		indexed, _ := partition(conditions, func(t term) bool { return !t.Volatile && s.covers(p.index, t.refs) })
-		scan.IndexFilter = allOf(indexed)
-	case p.method == WholeTable && !p.ordered && narrow != nil:
-		scan.Request.Narrower = &narrow.Index
-	}
-	return scan
-}
-
-// fieldsAfter counts those of a row's first fields that follow all that the conditions read.
-func (s *source) fieldsAfter(conditions []term, fields int) int {
-	read := 0
-	for _, t := range conditions {
-		if t.Volatile { // it may stand for an outer block's conditions
-			return 0
-		}
-		for _, c := range t.refs {
-			if c.source == s {
-				read = max(read, c.Source.Field+1)
-			}
-		}
-	}
-	return max(0, fields-read)
-}
-
-// rebuildable returns the leading parts of a secondary index's keys, if all the used columns can be read from them.
-func (s *source) rebuildable(ix *catalog.Index) []catalog.Part {
-	parts := s.table.KeyParts(ix)
-	if i := slices.IndexFunc(parts, func(p catalog.Part) bool { return p.Descending || !s.columns[p.Column].Type.Kind.IsInteger() }); i >= 0 {
-		parts = parts[:i]
-	}
-	if ix.Clustered() || len(parts) == 0 || !s.within(parts, s.columns) {
-		return nil
-	}
-	return parts
-}
-
-// onlyReads reports whether the statement neither changes a table's rows nor asks to lock them.
-func (b *block) onlyReads(s *source) bool { return s.request.Intent <= isolation.Feed && !b.marked(s) }
-
-func (b *block) marked(s *source) bool {
-	return slices.ContainsFunc(b.marks, func(m exec.Mark) bool { return m.Row == &s.row })
-}
-
-func (b *block) explain(s *source, a Access, conditions []term) {
-	a.Block, a.Nested, a.Alias, a.Filtered = b.number, b.outer != nil, s.alias, len(conditions) > 0 && a.Method != KeyUnique
-	b.accesses = append(b.accesses, a)
-}
-
 // orderOf returns the order that sort keys ask for, or nil unless they are all plain columns.
 func orderOf(keys []term, by []ast.Order, limited bool) *order {
 	o := &order{limited: limited}
@@ -292,9 +215,7 @@ func orderOf(keys []term, by []ast.Order, limited bool) *order {
 		if key.column == nil {
 			return nil
 		}
-		if by[i].NullsHigh && !key.column.NotNull { // an index has them lowest
-			return nil
-		}
+		o.nullsHigh = append(o.nullsHigh, by[i].NullsHigh && !key.column.NotNull)
 		o.columns, o.descending = append(o.columns, key.column), append(o.descending, by[i].Descending)
 	}
 	if len(keys) == 0 {

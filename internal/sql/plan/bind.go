@@ -20,11 +20,14 @@ type term struct {
 	limit  *restriction // what it implies about columns when it is true
 	// settled, unless nil, is a column whose bounds from limit say all that the condition does.
 	settled *column
+	// equalities are those that hold when it is true.
+	equalities []equality
 	// matched lists the columns that it equates with a subquery's row, as a join would.
 	matched []*column
 	// unmatched is set if it asks that there be no such row, as an anti-join would.
 	unmatched  bool
 	aggregated bool
+	correlated bool // it reads a row of an enclosing block
 	varies     bool // it can change within one execution
 }
 
@@ -59,7 +62,8 @@ func (b *block) track(bind func() (term, error)) (term, error) {
 		}
 	}
 	t.refs, t.Volatile, t.aggregated = b.refs[refs:], b.volatile > volatile, b.aggregates > aggregates
-	t.varies = t.Volatile || t.aggregated || len(t.refs) > 0 || b.outerRefs > outerRefs || b.rowValues > rowValues
+	t.correlated = b.outerRefs > outerRefs
+	t.varies = t.Volatile || t.aggregated || len(t.refs) > 0 || t.correlated || b.rowValues > rowValues
 	return t, err
 }
 
@@ -317,7 +321,9 @@ func (b *block) aggregate(call *ast.Aggregate) (term, error) {
 	}
 	// What an aggregate reads is not read after grouping. Capping the slice keeps the arguments' lists.
 	b.refs, b.grouping = b.refs[:refs:refs], grouping
-	b.aggregates++
+	if b.aggregates++; (call.Name == "min" || call.Name == "max") && args[0].column != nil {
+		b.extremes = append(b.extremes, extremeOf(args[0].column, call.Name))
+	}
 	grouping.Aggregations = append(grouping.Aggregations, a)
 	result := expr.Slot(a.Result, a.Type)
 	if result.NotNull = a.NotNull; len(args) > 0 {

@@ -50,7 +50,7 @@ func (b *block) bindDerived(d *ast.Derived) (*join, error) {
 	case inner.outerRefs > 0:
 		s.rows = inner.finish().source
 	default:
-		s.rows = exec.Replay(b.State, expr.Once(b.State, exec.Collect(inner.finish().source, s.slots)), s.slots)
+		s.rows, s.fixed = exec.Replay(b.State, expr.Once(b.State, exec.Collect(inner.finish().source, s.slots)), s.slots), true
 	}
 	return b.addSource(s)
 }
@@ -120,7 +120,7 @@ func (b *block) bindSeries(series *ast.Series) (*join, error) {
 		return nil, sqlerr.NotSupported.New("a series of anything but integers")
 	}
 	s := b.newSource(series.Alias, []expr.Column{{Name: series.Column, Type: t, NotNull: true}}, make([]value.Value, 1))
-	s.rows = exec.Series(b.State, bounds, &s.slots[0])
+	s.rows, s.fixed = exec.Series(b.State, bounds, &s.slots[0]), !slices.ContainsFunc(terms, func(t term) bool { return t.varies })
 	return b.addSource(s)
 }
 

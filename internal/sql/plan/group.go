@@ -113,11 +113,43 @@ func (s *selection) extreme() *order {
 	if c == nil {
 		return nil
 	}
-	if !c.NotNull {
-		known := s.use(c)
-		s.from.conditions = append(s.from.conditions, term{Expr: expr.IsNull(known.Expr, true), refs: known.refs, limit: restrictNull(known, true)})
+	s.from.conditions = s.withKnown(c)
+	return extremeOf(c, call.Name)
+}
+
+func extremeOf(c *column, function string) *order {
+	return &order{columns: []*column{c}, descending: []bool{function == "max"}, nullsHigh: []bool{false}, limited: true}
+}
+
+// withKnown returns the block's conditions and one that a column is not NULL.
+func (s *selection) withKnown(c *column) []term {
+	if c.NotNull {
+		return s.from.conditions
 	}
-	return &order{[]*column{c}, []bool{call.Name == "max"}, true}
+	known := s.use(c)
+	return append(slices.Clip(s.from.conditions), term{Expr: expr.IsNull(known.Expr, true), refs: known.refs, limit: restrictNull(known, true)})
+}
+
+// planEnds yields the first row in each extreme's order, if those are all the aggregates of a large
+// table and indexes give the orders. A row that is there for another extreme does no harm.
+func (s *selection) planEnds() (ends exec.Source) {
+	if len(s.groups.Keys)+len(s.groups.Carried) > 0 || len(s.extremes) == 0 || len(s.extremes) < len(s.groups.Aggregations) || len(s.sources) != 1 {
+		return nil
+	}
+	table := s.sources[0]
+	if table.table == nil || !s.onlyReads(table) || s.volatile > 0 || !s.isLarge(table) || slices.ContainsFunc(s.extremes, func(o *order) bool {
+		return !table.choosePath(limitOf(s.withKnown(o.columns[0])), 0, o).ordered
+	}) {
+		return nil
+	}
+	for _, o := range s.extremes {
+		rows, _ := s.planJoin(&join{scope: s.from.scope, units: s.from.units, conditions: s.withKnown(o.columns[0])}, 0, o)
+		if rows = exec.First(rows, 1); ends != nil {
+			rows = exec.Append(ends, rows)
+		}
+		ends = rows
+	}
+	return ends
 }
 
 func (s *selection) planGroups() exec.Source {
@@ -134,6 +166,9 @@ func (s *selection) planGroups() exec.Source {
 		}
 	}
 	s.groups.AnyOrder = s.strict() || len(s.keys) > 0
+	if ends := s.planEnds(); ends != nil {
+		return s.groups.Group(ends)
+	}
 	var wanted *order
 	if len(s.groups.Carried) == 0 {
 		wanted = s.extreme()

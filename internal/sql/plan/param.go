@@ -20,7 +20,7 @@ func (p *Plan) Fits(params []value.Value) bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(p.small, func(s *source) bool { return sizeOf(s.table) != s.size })
+	return !slices.ContainsFunc(p.measured, func(s *source) bool { return sizeOf(s.table) != s.size })
 }
 
 func isUnknown(t value.Type) bool { return t.Name == value.NameUnknown }

@@ -1,10 +1,10 @@
 // Package plan binds a statement's names and types, chooses its indexes and join order, and wires
 // up the operators that run it.
 //
-// The choice of index is part of a statement's meaning here, since it decides what is locked. It
-// follows the conditions and hints, and looks at the data only to give up a search that would
-// fetch much of a small table, and to start a join from a small one. Where rows are locked late
-// it never looks at the data, and searches whenever it can.
+// The choice of index is part of a statement's meaning here, since it decides what is locked. For a
+// small table or a locking read it follows the conditions and hints, and looks at the data only to
+// give up a search that would fetch much of the table, and to start a join from a small one; where
+// rows are locked late it searches whenever it can. A plain read of a large table is planned for time.
 package plan
 
 import (
@@ -78,7 +78,7 @@ type Plan struct {
 	// declared counts the leading parameters whose types do not depend on their values.
 	declared int
 	typeOf   func(value.Value) value.Type // unless nil, values of one kind can differ in type
-	small    []*source                    // whose sizes decided a join's order
+	measured []*source                    // whose sizes have shaped the plan
 	early    []exec.Step                  // conversions of lifted literals
 	out      Receiver
 	run      exec.Step

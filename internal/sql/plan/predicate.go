@@ -16,6 +16,9 @@ const hashedListSize = 8
 func logic(or bool, terms []term) term {
 	result := term{Expr: expr.Logic(or, exprsOf(terms)), limit: &restriction{union: or}}
 	for i, t := range terms {
+		if !or {
+			result.equalities = append(result.equalities, t.equalities...)
+		}
 		if result.limit.terms = append(result.limit.terms, t.limit); i == 0 {
 			result.settled = t.settled
 		} else if t.settled != result.settled {
@@ -40,6 +43,9 @@ func (b *block) compareAs(t value.Type, op ast.CompareOp, left, right term) term
 	result := term{Expr: expr.Compare(op, l, r, t.Collation), limit: &restriction{terms: []*restriction{onLeft, onRight}}}
 	if onLeft != nil && !right.varies && t.Kind == left.Type.Kind && !left.Type.Zoned {
 		result.settled = left.column
+	}
+	if op == ast.Equal && left.varies && right.varies {
+		result.equalities = []equality{{left.as(l), right.as(r)}}
 	}
 	return result
 }
@@ -148,47 +154,53 @@ func (b *block) bindIn(e *ast.In) (term, error) {
 		}
 		return holding(operand[0], func(operand term) term { return b.in(operand, list) }), nil
 	}
-	options := make([]term, len(e.List))
+	options, rows := make([]term, len(e.List)), make([][]term, len(e.List))
 	for i, item := range e.List {
-		row, err := b.bindRow(item)
-		if err == nil {
-			options[i], err = b.compareRows(ast.Equal, operand, row)
+		if rows[i], err = b.bindRow(item); err == nil {
+			options[i], err = b.compareRows(ast.Equal, operand, rows[i])
 		}
 		if err != nil {
 			return term{}, err
 		}
 	}
-	return logic(true, options), nil
+	types := make([]value.Type, len(operand))
+	for i := range types {
+		types[i] = b.Language.Compared(operand[i].Expr, rows[0][i].Expr)
+	}
+	return b.lookUp(logic(true, options), operand, rows, types), nil
 }
 
 func (b *block) in(operand term, list []term) term {
 	common := b.compared(ast.Equal, append([]expr.Expr{operand.Expr}, exprsOf(list)...)...)
-	options, uniform := make([]term, len(list)), len(list) >= hashedListSize
+	options, rows := make([]term, len(list)), make([][]term, len(list))
 	for i, item := range list {
-		t := b.Language.Compared(operand.Expr, item.Expr)
-		options[i] = b.compareAs(t, ast.Equal, operand, item)
-		uniform = uniform && !item.varies && (item.Type.Kind == value.KindNull || t.Kind == common.Kind && t.Collation == common.Collation)
+		options[i], rows[i] = b.compareAs(b.Language.Compared(operand.Expr, item.Expr), ast.Equal, operand, item), list[i:i+1]
 	}
-	result := logic(true, options)
-	if uniform {
-		item := make([]value.Value, 1)
-		items := func(next exec.Step) exec.Step {
-			evals := make([]expr.Eval, len(list))
-			for i, t := range list {
-				evals[i] = b.Language.Comparand(t.Expr, common).Eval
-			}
-			return func() (err error) {
-				for i := 0; err == nil && i < len(evals); i++ {
-					if item[0], err = evals[i](); err == nil {
-						err = next()
-					}
-				}
-				return err
+	return b.lookUp(logic(true, options), []term{operand}, rows, []value.Type{common})
+}
+
+// lookUp has an IN list evaluated as a set, if it is long and constant, and each column is compared in one type.
+func (b *block) lookUp(in term, operand []term, rows [][]term, types []value.Type) term {
+	if len(rows) < hashedListSize {
+		return in
+	}
+	for _, row := range rows {
+		for i, item := range row {
+			t := b.Language.Compared(operand[i].Expr, item.Expr)
+			if len(operand) > 1 && (t.Name != types[i].Name || t.Affinity != types[i].Affinity) || item.varies || item.Type.Kind != value.KindNull && (t.Kind != types[i].Kind || t.Collation != types[i].Collation) {
+				return in
 			}
 		}
-		result.Expr = exec.Member(b.State, []expr.Expr{b.convert(operand, common)}, items, item)
 	}
-	return result
+	probe, lists, row := make([]expr.Expr, len(operand)), make([][]expr.Expr, len(rows)), make([]value.Value, len(operand))
+	for i, t := range types {
+		probe[i] = b.convert(operand[i], t)
+		for j := range rows {
+			lists[j] = append(lists[j], b.Language.Comparand(rows[j][i].Expr, t))
+		}
+	}
+	in.Expr = exec.Member(b.State, probe, exec.Values(lists, row), row)
+	return in
 }
 
 func (b *block) bindLike(e *ast.Like) (term, error) {

@@ -28,11 +28,12 @@ type source struct {
 
 	table   *catalog.Table // or rows
 	hints   []ast.IndexHint
-	size    float64 // in rows, once a join has asked
+	size    float64 // in rows, once the planner has asked
 	request isolation.Scan
 	index   *catalog.Index // that is read, once it is planned
 	row     isolation.Row  // the current one, as stored
 	rows    exec.Source
+	fixed   bool       // the rows are the same throughout an execution
 	inner   *selection // or a derived table that is yet to be planned
 }
 
@@ -82,7 +83,7 @@ func (p *planner) tableSource(t *catalog.Table, alias string) *source {
 func (p *planner) viewSource(v *expr.View, alias string) *source {
 	p.plan.Transient = true
 	s := p.newSource(alias, v.Columns, make([]value.Value, len(v.Columns)))
-	s.rows = exec.Replay(p.State, expr.Once(p.State, v.Rows), s.slots)
+	s.rows, s.fixed = exec.Replay(p.State, expr.Once(p.State, v.Rows), s.slots), true
 	return s
 }
 
@@ -121,6 +122,10 @@ type block struct {
 	proposed *source
 	// grouping is nil where aggregates are not allowed.
 	grouping *exec.Grouping
+	// extremes has, for each MIN or MAX of a column, the order whose first row answers it.
+	extremes []*order
+	// stopsEarly is set if a LIMIT takes rows as they come.
+	stopsEarly bool
 	// loose lists the columns read outside aggregates and outside the expressions of groupedBy.
 	loose     []*column
 	groupedBy []ast.Expr
@@ -202,7 +207,7 @@ func (b *block) resolve(name *ast.Column) (term, error) {
 		if found {
 			for inner := b; inner != owner; inner = inner.outer {
 				inner.outerRefs++
-				t.column, t.limit, t.settled = nil, nil, nil
+				t.column, t.limit, t.settled, t.equalities = nil, nil, nil, nil
 			}
 			return t, nil
 		}

@@ -77,6 +77,7 @@ func (b *block) bindSelect(q *ast.Query, from *join) (*selection, error) {
 	if err := s.checkRowLocks(); err != nil {
 		return nil, err
 	}
+	b.stopsEarly = q.Limit != nil && len(s.keys) == 0 && !s.grouped()
 	s.window, err = b.window(q.Limit, q.Offset)
 	return s, err
 }

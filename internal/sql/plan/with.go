@@ -83,6 +83,6 @@ func (b *block) bindCommon(c *commonTable, alias string) (*join, error) {
 		}
 	}
 	s := b.newSource(alias, c.columns, make([]value.Value, len(c.columns)))
-	s.rows = exec.Replay(b.State, c.rows, s.slots)
+	s.rows, s.fixed = exec.Replay(b.State, c.rows, s.slots), true
 	return b.addSource(s)
 }
