@@ -17,6 +17,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/detect"
 	"github.com/isola/isola/internal/dialect"
 	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/lock"
@@ -45,6 +46,8 @@ type Options struct {
 	Log     *slog.Logger
 	// ManualPurge leaves purging to calls of Purge.
 	ManualPurge bool
+	// Detect, unless nil, turns the detector on.
+	Detect *detect.Options
 }
 
 // An Instance is an open database.
@@ -58,6 +61,8 @@ type Instance struct {
 	keeper  *catalog.Keeper
 	started time.Time
 	globals atomic.Pointer[dialect.Values] // replaced under mu, never changed
+
+	detector *detect.Detector // nil while detection is off
 
 	// publishing makes one step of a commit and its new catalog, for those who pin both together.
 	publishing sync.RWMutex
@@ -76,6 +81,9 @@ func Open(o Options) (*Instance, error) {
 	}
 	if in.Log == nil {
 		in.Log = slog.New(slog.DiscardHandler)
+	}
+	if o.Detect != nil {
+		in.detector = detect.New(*o.Detect, in.Log)
 	}
 	if o.Globals == nil {
 		o.Globals = dialect.Defaults(o.Engine.Dialect)

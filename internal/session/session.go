@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/detect"
 	"github.com/isola/isola/internal/dialect"
 	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/lock"
@@ -73,6 +74,7 @@ type Session struct {
 	names, sharedNames *nameLocks
 
 	schema schemaState
+	source detect.Source
 
 	plans planCache
 	key   []byte // scratch space for a key of plans
