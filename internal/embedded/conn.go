@@ -77,7 +77,7 @@ func (c *conn) enter(ctx context.Context) error {
 		c.streaming.finish(keep)
 	}
 	if c.stopIdling(); c.ended != nil {
-		return lost{describe(c.database.Engine, c.ended)}
+		return lost{Describe(c.database.Engine, c.ended)}
 	}
 	c.watch(ctx)
 	return ctx.Err()
@@ -137,7 +137,7 @@ func (c *conn) failure(err error) error {
 	case c.tx.ctx != nil && c.tx.ctx.Err() != nil:
 		return c.tx.ctx.Err()
 	}
-	return describe(c.database.Engine, err)
+	return Describe(c.database.Engine, err)
 }
 
 // Ping implements driver.Pinger.

@@ -57,7 +57,7 @@ func open(dsn string) (*Connector, error) {
 		return nil, fmt.Errorf("isola: %w", err)
 	}
 	if err := d.CreateDatabase(s.login.Database); err != nil {
-		return nil, errors.Join(describe(d.Engine, err), d.release())
+		return nil, errors.Join(Describe(d.Engine, err), d.release())
 	}
 	return newConnector(d, s.login), nil
 }
@@ -80,7 +80,7 @@ func (c *Connector) Connect(context.Context) (driver.Conn, error) {
 	}
 	conn, err := connect(c.database, c.login)
 	if err != nil {
-		return nil, errors.Join(describe(c.database.Engine, err), c.database.release())
+		return nil, errors.Join(Describe(c.database.Engine, err), c.database.release())
 	}
 	return conn, nil
 }
@@ -110,7 +110,7 @@ func (c *Connector) Serve(ctx context.Context, listener net.Listener, password s
 	}
 	if password != "" || d.IsNew() {
 		if err := d.SetSuperuser(password); err != nil {
-			return describe(d.Engine, err)
+			return Describe(d.Engine, err)
 		}
 	}
 	return protocol.Serve(ctx, listener, d.Instance)

@@ -15,7 +15,8 @@ type Error struct {
 	manner *manner
 }
 
-func describe(e *session.Engine, err error) error {
+// Describe returns a session's error in its engine's terms.
+func Describe(e *session.Engine, err error) error {
 	r := e.Dialect.Describe(err)
 	return &Error{r.Message, r.Detail, r.Hint, r.Table, r.Column, r.Constraint, r, manners[e.Name]}
 }

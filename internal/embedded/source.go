@@ -59,6 +59,16 @@ func parseSource(dsn string) (*source, error) {
 	return s, nil
 }
 
+// ParseEngine reads an engine's name and any parameters, as in "postgres?timezone=UTC".
+func ParseEngine(text string) (*session.Engine, session.Login, error) {
+	name, parameters, _ := strings.Cut(text, "?")
+	s, err := parseSource("mem:?engine=" + url.QueryEscape(name) + "&" + parameters)
+	if err != nil {
+		return nil, session.Login{}, err
+	}
+	return s.Engine, s.login, nil
+}
+
 func (s *source) locate(place string) (err error) {
 	name, inMemory := strings.CutPrefix(place, "mem:")
 	switch {

@@ -54,6 +54,8 @@ type Options struct {
 type Instance struct {
 	Engine *Engine
 	Log    *slog.Logger
+	// Gate, unless nil, schedules every session. It is set before the first connects.
+	Gate Gate
 
 	data    *mvcc.DB
 	locks   *lock.Table

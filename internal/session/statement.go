@@ -96,6 +96,9 @@ func (s *Session) Execute(st *Statement, params []value.Value, sink Sink) (r Res
 }
 
 func (s *Session) run(st *Statement, shown string, params []value.Value, sink Sink) (Result, error) {
+	if s.instance.Gate != nil {
+		s.passGate(st, shown, params)
+	}
 	s.state.Inherited = true
 	if err := s.start(shown); err != nil {
 		return Result{}, err
@@ -129,7 +132,9 @@ func (s *Session) conclude(r *Result, err *error) {
 		s.info.RowCount = -1
 	}
 	if *err != nil {
-		s.state.Record(expr.Failure, *err)
+		if s.state.Record(expr.Failure, *err); s.instance.Gate != nil {
+			s.instance.Gate.Failed(s, *err)
+		}
 	}
 	if !s.state.Inherited {
 		r.Warnings = s.state.WarningCount

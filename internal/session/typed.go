@@ -15,6 +15,9 @@ import (
 // transaction, whose snapshot and table locks it takes. Release must follow.
 func (s *Session) PrepareTyped(text string, declared []value.Type) (st *Statement, err error) {
 	defer s.conclude(&Result{}, &err)
+	if gate := s.instance.Gate; gate != nil {
+		gate.Admit(s, Call{Text: text, Preparing: true})
+	}
 	if err := s.start("PREPARE"); err != nil {
 		return nil, err
 	}

@@ -68,7 +68,7 @@ func (s *Session) park(r *lock.Request, timeout time.Duration) error {
 	} else if r != nil {
 		timedOut = sqlerr.LockTimeout
 	}
-	if s.interrupted() == nil && s.login.Wait(Wait{r, timeout, s.wake, s.cancel}) {
+	if s.interrupted() == nil && s.wait(Wait{r, timeout, s.wake, s.cancel}) {
 		s.slept += timeout
 		return timedOut
 	}
