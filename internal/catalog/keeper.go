@@ -7,8 +7,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/tidwall/btree"
-
 	"github.com/isola/isola/internal/mvcc"
 )
 
@@ -28,10 +26,7 @@ type Keeper struct {
 
 // Load reads the catalog of a database and drops the indexes that no table owns.
 func Load(db *mvcc.DB) (*Keeper, error) {
-	d := &Draft{Catalog: &Catalog{
-		new(btree.Map[string, *Database]), new(btree.Map[string, *Table]),
-		new(btree.Map[string, *Table]), new(btree.Map[string, *Account]),
-	}}
+	d := emptyDraft()
 	err := errors.Join(
 		loadAll(db, metaDatabase, d.PutDatabase),
 		loadAll(db, metaAccount, d.PutAccount),

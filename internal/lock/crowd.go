@@ -3,6 +3,8 @@ package lock
 import (
 	"cmp"
 	"slices"
+
+	"github.com/isola/isola/internal/footprint"
 )
 
 // maxCrowdLocks is how many locks a holder may have and still join crowds, where finding out
@@ -37,6 +39,8 @@ func (t *Table) joinCrowd(h *Holder, resource Resource, mode Mode) Outcome {
 			return Held
 		}
 	}
+	t.note(resource, footprint.Add)
+	t.Footprints.Queue()
 	c := t.crowds[resource]
 	if c == nil {
 		c = &crowd{}
@@ -48,6 +52,7 @@ func (t *Table) joinCrowd(h *Holder, resource Resource, mode Mode) Outcome {
 }
 
 func (t *Table) leaveCrowd(r *Request) {
+	t.note(r.Resource, footprint.Add)
 	c, last := r.crowd, len(r.crowd.members)-1
 	c.members[r.seat] = c.members[last]
 	c.members[r.seat].seat = r.seat
@@ -58,6 +63,7 @@ func (t *Table) leaveCrowd(r *Request) {
 
 // gather moves a resource's crowd to the end of its queue, and returns the first in that.
 func (t *Table) gather(resource Resource) *Request {
+	t.note(resource, footprint.Write)
 	first, c := t.queues[resource], t.crowds[resource]
 	if c == nil {
 		return first

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/isola/isola/internal/footprint"
 )
 
 // A Resource is something to lock, such as one key of one index.
@@ -114,6 +116,9 @@ func (r *Request) Done() <-chan struct{} { return r.done }
 // A Table holds the locks of one database. Its mutex guards every Client, Holder and Request too;
 // nothing that blocks or scans an index runs under it.
 type Table struct {
+	// Footprints, if set before first use, is told of every use of a queue.
+	Footprints *footprint.Recorder
+
 	mu     sync.Mutex
 	queues map[Resource]*Request // the first of a list in order of group
 	crowds map[Resource]*crowd
@@ -127,6 +132,10 @@ type Table struct {
 
 // NewTable returns a table with no locks.
 func NewTable() *Table { return &Table{queues: map[Resource]*Request{}, crowds: map[Resource]*crowd{}} }
+
+func (t *Table) note(r Resource, mode footprint.Mode) {
+	t.Footprints.Touch(footprint.Locks, mode, r.Space, r.Key, r.Key)
+}
 
 func (t *Table) tick() uint64 {
 	t.clock++
@@ -184,6 +193,7 @@ func (t *Table) Acquire(h *Holder, resource Resource, mode Mode, o Options) (Out
 	if o&NoWait != 0 {
 		return Blocked, nil
 	}
+	t.Footprints.Wait()
 	r.done, h.client.waiting = make(chan struct{}), r
 	if t.enqueue(r, first); h.family.Reorders {
 		t.untangle(h.client)
@@ -239,6 +249,8 @@ func (r *Request) firstBlocker(first *Request) (blocker *Request) {
 }
 
 func (t *Table) enqueue(r, first *Request) {
+	t.note(r.Resource, footprint.Write)
+	t.Footprints.Queue()
 	h, contended := r.Holder, r.state == Waiting
 	if h.family.Reorders {
 		r.order, h.requests = t.tick(), append(h.requests, r)
@@ -269,6 +281,8 @@ func (t *Table) enqueue(r, first *Request) {
 func (t *Table) Inherit(from, to Resource, translate func(*Request) Mode) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.note(from, footprint.Write)
+	t.note(to, footprint.Write)
 	for r := t.queues[from]; r != nil; r = r.next {
 		if mode := translate(r); mode != 0 && !t.has(r.Holder, to, mode) {
 			t.grant(r.Holder, to, mode, t.queues[to])

@@ -3,6 +3,8 @@ package lock
 import (
 	"cmp"
 	"slices"
+
+	"github.com/isola/isola/internal/footprint"
 )
 
 // releaseChunk is how many locks are freed under one hold of the mutex.
@@ -117,6 +119,7 @@ func (t *Table) Discard(resource Resource) {
 }
 
 func (t *Table) answer(r *Request, s State) {
+	t.Footprints.TouchEverything()
 	r.state, r.answer, r.Holder.client.waiting = s, t.tick(), nil
 	if t.waking = append(t.waking, r); len(t.waking) == 1 && !t.gathering {
 		close(r.done)
@@ -150,6 +153,7 @@ func (t *Table) dequeue(r *Request) {
 		t.leaveCrowd(r)
 		return
 	}
+	t.note(r.Resource, footprint.Write)
 	first := t.queues[r.Resource]
 	switch {
 	case first != r:

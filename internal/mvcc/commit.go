@@ -117,6 +117,7 @@ func (db *DB) publish(group []*Txn) {
 	db.mu.Lock()
 	defer db.mu.Unlock()
 	for _, t := range group {
+		t.noteCommit()
 		db.clock++
 		t.number.Store(db.clock)
 		for _, id := range slices.Concat(t.dropped, t.discarded) {

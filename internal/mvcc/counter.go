@@ -49,6 +49,7 @@ func (ix *Index) Counter() (*Counter, error) {
 
 // Last returns the greatest number used so far.
 func (c *Counter) Last() uint64 {
+	c.index.noteCounter()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.last
@@ -56,6 +57,7 @@ func (c *Counter) Last() uint64 {
 
 // Move replaces the greatest number used with what move makes of it.
 func (c *Counter) Move(move func(last uint64) uint64) {
+	c.index.noteCounter()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	last := move(c.last)
@@ -95,6 +97,7 @@ func (db *DB) saveCounters(w *batchWriter) {
 
 // NextRowNumber returns a number above that of every key, for an index whose keys are integers.
 func (ix *Index) NextRowNumber() (uint64, error) {
+	ix.noteCounter()
 	ix.Latch()
 	defer ix.Unlatch()
 	if ix.lastRowNumber == 0 {

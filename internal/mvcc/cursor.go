@@ -23,6 +23,7 @@ func (c *Cursor) Fetch(ix *Index, entries []Entry, view View) (err error) {
 	at := -1
 	for i := range entries {
 		key, s := entries[i].Key, c.segment
+		ix.noteRead(key, key)
 		if at++; at == 0 || at >= len(s.slots) || s.slots[at].head != headOf(key) || s.entry(at).key != key {
 			if !c.covers(key) {
 				if c.segment = ix.segmentOf(key, false); !c.segment.loaded {

@@ -20,6 +20,7 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/isola/isola/internal/footprint"
 	"github.com/isola/isola/internal/store"
 )
 
@@ -41,11 +42,16 @@ type Options struct {
 	Store store.Store
 	// ManualPurge leaves every purge to calls of Purge, so that a schedule has one outcome.
 	ManualPurge bool
+	// Image, unless nil, is what a database without a store starts with.
+	Image *Image
+	// Footprints, unless nil, is told of every read and write.
+	Footprints *footprint.Recorder
 }
 
 // A DB is a set of indexes with one commit order.
 type DB struct {
-	store store.Store
+	store      store.Store
+	footprints *footprint.Recorder
 
 	// Removed, if set before first use, is told of each entry that leaves an index through
 	// rollback or purge. It runs under that index's latch.
@@ -68,7 +74,10 @@ type DB struct {
 // Open returns the database held by the options' store.
 func Open(o Options) *DB {
 	db := &DB{store: o.Store, indexes: map[ID]*Index{}, counters: map[ID]*Counter{}}
-	db.purger.manual = o.ManualPurge
+	db.purger.manual, db.footprints = o.ManualPurge, o.Footprints
+	if o.Image != nil {
+		db.restore(o.Image)
+	}
 	return db
 }
 

@@ -27,6 +27,8 @@ type Index struct {
 	recent   *segment // the last that a holder of the latch looked for, or nil
 
 	lastRowNumber uint64
+	// image, unless nil, takes the place of the store for the ranges that are not loaded.
+	image []Entry
 }
 
 // A boundary is where a segment starts.
@@ -92,18 +94,24 @@ type Record struct {
 func (ix *Index) Seek(key string) (Record, error) {
 	s, i, err := ix.locate(key, false)
 	if err != nil || s == nil {
+		ix.noteRead(key, End)
 		return Record{Key: End}, err
 	}
-	return ix.record(s, i), nil
+	found := ix.record(s, i)
+	ix.noteRead(key, found.Key)
+	return found, nil
 }
 
 // Before returns the last record below key, or one whose key is empty. It needs the latch.
 func (ix *Index) Before(key string) (Record, error) {
 	s, i, err := ix.locate(key, true)
 	if err != nil || s == nil {
+		ix.noteRead("", key)
 		return Record{}, err
 	}
-	return ix.record(s, i), nil
+	found := ix.record(s, i)
+	ix.noteRead(found.Key, key)
+	return found, nil
 }
 
 func (ix *Index) record(s *segment, i int) Record {
@@ -178,6 +186,7 @@ func (ix *Index) balance(s *segment, i int) {
 
 // push makes v the newest version of its key.
 func (ix *Index) push(v *version) error {
+	ix.noteWrite(v.key)
 	s, err := ix.loadedSegment(v.key, false)
 	if err != nil {
 		return err
@@ -209,6 +218,7 @@ func (ix *Index) newChain() chainID {
 
 // pop undoes v, which must be the newest version of its key.
 func (ix *Index) pop(v *version) {
+	ix.noteWrite(v.key)
 	switch older := v.older; {
 	case older == nil:
 		if s, i := ix.unchain(v); !s.entry(i).exists {

@@ -5,6 +5,12 @@ import (
 	"slices"
 )
 
+// A load reads at most this much on each side of its key.
+const (
+	fetchEntries = maxSegmentEntries * 3 / 8
+	fetchBytes   = maxSegmentBytes * 3 / 8
+)
+
 // loadedSegment is segmentOf for a caller that holds the latch and needs the entries.
 func (ix *Index) loadedSegment(key string, below bool) (*segment, error) {
 	for {
@@ -46,10 +52,14 @@ func (ix *Index) fetch(r Range, reverse bool) (entries []Entry, stop string, err
 	if r.Empty() {
 		return nil, "", nil
 	}
+	if ix.image != nil {
+		entries, stop = ix.fetchImage(r, reverse)
+		return entries, stop, nil
+	}
 	prefix, size := storeKey(spaceIndex, ix.id), 0
 	low, high := slices.Concat(prefix, []byte(r.Low)), slices.Concat(prefix, []byte(r.High))
 	err = ix.db.store.Scan(low, high, reverse, func(key, value []byte) bool {
-		if key = key[len(prefix):]; len(entries) >= maxSegmentEntries*3/8 || size >= maxSegmentBytes*3/8 {
+		if key = key[len(prefix):]; len(entries) >= fetchEntries || size >= fetchBytes {
 			stop = string(key)
 			return false
 		}

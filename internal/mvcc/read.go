@@ -14,6 +14,7 @@ func After(key string) string { return key + "\x00" }
 
 // Get returns the value of key in a view.
 func (ix *Index) Get(key string, view View) (value string, found bool, err error) {
+	ix.noteRead(key, key)
 	s, err := ix.share(key, false)
 	if err != nil {
 		return "", false, err
@@ -29,6 +30,7 @@ func (ix *Index) Get(key string, view View) (value string, found bool, err error
 
 // Versions returns the values that a key has in any view, from the newest.
 func (ix *Index) Versions(key string) (values []string) {
+	ix.noteRead(key, key)
 	s, err := ix.share(key, false)
 	if err != nil {
 		return nil
@@ -56,6 +58,7 @@ func (ix *Index) Read(batch []Entry, r Range, reverse bool, view View) (_ []Entr
 	if reverse {
 		from = r.High
 	}
+	ix.noteRead(r.Low, r.High)
 	s, err := ix.share(from, reverse)
 	if err != nil {
 		return batch, r, err
@@ -115,6 +118,7 @@ func (ix *Index) Any(r Range, view View) (found bool, err error) {
 
 // Count returns the number of records in r, deleted or not, or limit if there are more.
 func (ix *Index) Count(r Range, limit int) (n int, err error) {
+	ix.noteRead(r.Low, r.High)
 	for n < limit && !r.Empty() {
 		s, err := ix.share(r.Low, false)
 		if err != nil {

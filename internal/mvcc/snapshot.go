@@ -89,12 +89,14 @@ func (t *Txn) Snapshot() *Snapshot {
 	t.db.mu.Lock()
 	s.upTo, s.place = t.db.clock, t.db.snapshots.PushBack(s)
 	t.db.mu.Unlock()
+	t.db.footprints.Hold(s)
 	return s
 }
 
 // Release ends the snapshot.
 func (s *Snapshot) Release() {
 	db := s.own.db
+	db.footprints.Release(s)
 	db.mu.Lock()
 	db.snapshots.Remove(s.place)
 	db.mu.Unlock()

@@ -19,6 +19,7 @@ import (
 	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/detect"
 	"github.com/isola/isola/internal/dialect"
+	"github.com/isola/isola/internal/footprint"
 	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/lock"
 	"github.com/isola/isola/internal/mvcc"
@@ -48,6 +49,10 @@ type Options struct {
 	ManualPurge bool
 	// Detect, unless nil, turns the detector on.
 	Detect *detect.Options
+	// Footprints, unless nil, records what statements touch. It needs ManualPurge.
+	Footprints *footprint.Recorder
+	// template, unless nil, is what the instance starts as.
+	template *Template
 }
 
 // An Instance is an open database.
@@ -93,7 +98,10 @@ func Open(o Options) (*Instance, error) {
 	if o.Files == nil {
 		o.Files = vfs.Default
 	}
-	storage := mvcc.Options{ManualPurge: o.ManualPurge}
+	storage := mvcc.Options{ManualPurge: o.ManualPurge, Footprints: o.Footprints}
+	if in.locks.Footprints = o.Footprints; o.template != nil {
+		storage.Image = o.template.image
+	}
 	var err error
 	if o.Dir != "" {
 		if storage.Store, err = store.Open(o.Files, o.Dir, o.Engine.Name, in.Log); err != nil {
@@ -103,7 +111,9 @@ func Open(o Options) (*Instance, error) {
 	in.globals.Store(o.Globals.Clone())
 	in.data = mvcc.Open(storage)
 	in.rules = o.Engine.Rules(in.data, in.locks, &o.Globals.Settings)
-	if in.keeper, err = catalog.Load(in.data); err == nil {
+	if o.template != nil {
+		in.keeper = o.template.catalog.Clone(in.data)
+	} else if in.keeper, err = catalog.Load(in.data); err == nil {
 		err = in.restoreBranches()
 	}
 	if err != nil {
@@ -176,12 +186,14 @@ func (in *Instance) NewID() uint64 {
 }
 
 func (in *Instance) session(id uint64) *Session {
+	in.data.Footprints().TouchEverything()
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	return in.sessions[id]
 }
 
 func (in *Instance) allSessions() []*Session {
+	in.data.Footprints().TouchEverything()
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	var all []*Session

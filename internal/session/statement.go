@@ -44,6 +44,8 @@ type Statement struct {
 	catalog *catalog.Catalog
 	epoch   uint64
 	uses    []use
+	// system is set once it has read a system view.
+	system bool
 	// inspects is set if it reads the schema isola.
 	inspects bool
 }
@@ -102,6 +104,9 @@ func (s *Session) run(st *Statement, shown string, params []value.Value, sink Si
 	s.state.Inherited = true
 	if err := s.start(shown); err != nil {
 		return Result{}, err
+	}
+	if s.instance.data.Footprints() != nil {
+		defer s.noteStatement(st, s.markSchema() > 0)
 	}
 	if limit := s.values.StatementTimeout; limit > 0 {
 		defer time.AfterFunc(limit, func() { s.Interrupt(sqlerr.StatementTimeout) }).Stop()

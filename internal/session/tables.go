@@ -53,6 +53,7 @@ func (o *opener) Open(wanted plan.Use) (t *catalog.Table, view *expr.View, err e
 		if wanted.Needs != catalog.Select {
 			return nil, nil, o.databaseDenied(name.Database)
 		}
+		o.statement.system = true
 		view, err = o.front.View(name)
 		return nil, view, err
 	}

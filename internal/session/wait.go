@@ -58,6 +58,7 @@ func (w Wait) Block() (timedOut bool) {
 
 // park waits for a lock or, if r is nil, only for the time to pass.
 func (s *Session) park(r *lock.Request, timeout time.Duration) error {
+	s.instance.data.Footprints().TouchEverything()
 	if r != nil {
 		s.showWait(r)
 		defer s.showWait(nil)

@@ -77,10 +77,18 @@ func (t *txn) takeSnapshot() {
 		t.snapshot = t.data.Snapshot()
 		return
 	}
+	t.db.Footprints().TouchEverything()
 	t.serial = t.tracker.Begin(t, t.client.ReadOnly, func() mvcc.View {
 		t.snapshot = t.data.Snapshot()
 		return t.snapshot.View
 	})
+}
+
+// noteTracked is for the tracker, through which steps that share no row still affect each other.
+func (t *txn) noteTracked() {
+	if t.serial != nil {
+		t.db.Footprints().TouchEverything()
+	}
 }
 
 func (t *txn) releaseSnapshot() {
@@ -94,6 +102,7 @@ func (t *txn) releaseSnapshot() {
 func (t *txn) view() mvcc.View { return t.snapshot.Before(t.statement) }
 
 func (t *txn) StartStatement() {
+	t.noteTracked()
 	if !t.repeatable() {
 		t.releaseSnapshot()
 	}
@@ -131,6 +140,7 @@ func (t *txn) RollbackTo(s isolation.Savepoint) {
 // enlist comes before any lock or write.
 func (t *txn) enlist() {
 	if t.seniority == 0 {
+		t.db.Footprints().Queue()
 		t.seniority = t.lockers.Add(1)
 	}
 }
@@ -162,6 +172,7 @@ func (t *txn) Rollback() {
 }
 
 func (t *txn) end(committed bool) {
+	t.noteTracked()
 	if t.serial != nil {
 		for _, reader := range t.serial.End(committed) {
 			t.locks.Discard(reader.Owner.(*txn).safeSnapshot())
