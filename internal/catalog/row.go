@@ -22,12 +22,7 @@ func (t *Table) AppendRow(row []byte, values []value.Value) []byte {
 
 // Decode sets the values of the columns that lie in the first fields of a stored row.
 func (t *Table) Decode(row string, values []value.Value, fields int) {
-	t.DecodeRest(row, values, 0, fields)
-}
-
-// DecodeRest is Decode for what is left of a row after some fields. It returns what is left then.
-func (t *Table) DecodeRest(row string, values []value.Value, done, fields int) string {
-	for _, column := range t.columnAt[done:fields] {
+	for _, column := range t.columnAt[:fields] {
 		v := value.Null
 		if row != "" {
 			v, row = value.NextField(row)
@@ -38,7 +33,6 @@ func (t *Table) DecodeRest(row string, values []value.Value, done, fields int) s
 			values[column] = v
 		}
 	}
-	return row
 }
 
 // Rebuilder returns a function from the key of an index's entry to the first fields of its row, in

@@ -1,5 +1,10 @@
 package mvcc
 
+import (
+	"encoding/binary"
+	"unsafe"
+)
+
 // An Entry is a key and its value in some view. The strings stay valid for ever.
 type Entry struct{ Key, Value string }
 
@@ -65,6 +70,10 @@ func (ix *Index) Read(batch []Entry, r Range, reverse bool, view View) (_ []Entr
 	}
 	defer ix.latch.RUnlock()
 	first, end := s.within(r)
+	if !reverse && !view.unsettled {
+		n := s.settled(batch[len(batch):min(cap(batch), len(batch)+max(0, end-first))], first)
+		batch, first = batch[:len(batch)+n], first+n
+	}
 	for first < end && len(batch) < cap(batch) {
 		i := first
 		if reverse {
@@ -91,6 +100,21 @@ func (ix *Index) Read(batch []Entry, r Range, reverse bool, view View) (_ []Entr
 		r.Low = s.high()
 	}
 	return batch, r, nil
+}
+
+// settled fills entries from position first on, up to one that has versions, and returns how many.
+func (s *segment) settled(entries []Entry, first int) int {
+	arena := unsafe.String(unsafe.SliceData(s.arena), len(s.arena))
+	for i, slot := range s.slots[first : first+len(entries)] {
+		if slot.chain != 0 {
+			return i
+		}
+		key := int(slot.start) + entryHeader
+		header := []byte(arena[key-entryHeader : key])
+		value := key + int(binary.LittleEndian.Uint16(header))
+		entries[i] = Entry{arena[key:value], arena[value : value+int(binary.LittleEndian.Uint32(header[2:])&^existsBit)]}
+	}
+	return len(entries)
 }
 
 // Each visits the entries of r in a view, in order.

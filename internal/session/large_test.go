@@ -94,15 +94,17 @@ func TestPlansForLargeTablesChangeNoResult(t *testing.T) {
 	eachLarge(t, 6000, func(c *client, r *rand.Rand, _ largeCase) {
 		condition := func() string {
 			n := fmt.Sprint(r.IntN(500))
-			return pick(r, "a = "+n, "a > "+n, "a >= -300", "a IS NULL", "id < "+n, "id > "+n, "u = 2", "u = 10 AND d < 2", "s = 'a' AND id > "+n,
+			return pick(r, "a = "+n, "a > "+n, "a >= -300", "a IS NULL", "id < "+n, "id > "+n, "a IN (SELECT id - 300 FROM plain WHERE id > "+n+")", "u = 2", "u = 10 AND d < 2", "s = 'a' AND id > "+n,
 				"(a, u) IN ((2, 2), (10, 0), (0, 2), (2, 10), (-300, 0), (7, 7), (8, 8), ("+n+", 2))")
 		}
-		for range 120 {
+		for range 140 {
 			where := pick(r, condition(), condition()+" OR "+condition(), "a < 400 AND (a = 7 OR a > 390 OR id < 50)", "1 = 1")
 			shape := pick(r, "SELECT COUNT(*), SUM(a), SUM(id) FROM %s", "SELECT COUNT(a), SUM(a) FROM %s", "SELECT COUNT(w), SUM(id) FROM %s",
 				"SELECT MIN(a), MAX(a), MAX(id) + 1 FROM %s", "SELECT id FROM %s ORDER BY id DESC LIMIT 300",
 				"SELECT a FROM %s ORDER BY a LIMIT 20 OFFSET 4990", "SELECT a FROM %s ORDER BY a DESC LIMIT 30 OFFSET 990",
-				"SELECT d * 2 > 3, d IS NULL FROM %s ORDER BY d LIMIT 900", "SELECT a, COUNT(*), COUNT(DISTINCT u) FROM %s GROUP BY a ORDER BY a")
+				"SELECT d * 2 > 3, d IS NULL FROM %s ORDER BY d LIMIT 900", "SELECT a, COUNT(*), COUNT(DISTINCT u) FROM %s GROUP BY a ORDER BY a",
+				"SELECT a, SUM(id) FROM %s GROUP BY a HAVING COUNT(*) > 1 ORDER BY a DESC LIMIT 7 OFFSET 1", "SELECT id, u FROM %s ORDER BY id LIMIT 5 OFFSET 2",
+				"SELECT id FROM %s ORDER BY a DESC, f, id LIMIT 40", "SELECT id FROM %s ORDER BY a, -id LIMIT 1010")
 			c.agree(fmt.Sprintf(shape, "keyed WHERE "+where), fmt.Sprintf(shape, "plain WHERE COALESCE("+where+", 1 = 0)"))
 		}
 	})

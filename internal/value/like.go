@@ -1,6 +1,9 @@
 package value
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 // Like reports whether s matches a LIKE pattern. Characters compare by their weight, and trailing
 // spaces count. It takes time proportional to len(s) * len(pattern) at worst.
@@ -9,7 +12,10 @@ func Like(s, pattern string, escape byte, c Collation) bool {
 	canRetry := false
 	for s != "" {
 		if pattern != "" && pattern[0] == '%' && escape != '%' {
-			pattern = pattern[1:]
+			if pattern = pattern[1:]; pattern == "" {
+				return true
+			}
+			s = skipTo(s, pattern, escape)
 			retryText, retryPattern, canRetry = s, pattern, true
 			continue
 		}
@@ -28,10 +34,29 @@ func Like(s, pattern string, escape byte, c Collation) bool {
 			return false
 		}
 		_, size = c.Next(retryText)
-		retryText = retryText[size:]
+		retryText = skipTo(retryText[size:], retryPattern, escape)
 		s, pattern = retryText, retryPattern
 	}
 	return pattern == "" || escape != '%' && strings.Trim(pattern, "%") == ""
+}
+
+// skipTo drops a start of s in which no match of the pattern can begin.
+func skipTo(s, pattern string, escape byte) string {
+	n := 0
+	for n < len(pattern) && pattern[n] < utf8.RuneSelf && pattern[n] != '%' && pattern[n] != '_' && pattern[n] != escape {
+		n++
+	}
+	if n == 0 {
+		return s
+	}
+	const caseBit = 'a' ^ 'A'
+	first, second := pattern[0]|caseBit, pattern[min(1, n-1)]|caseBit
+	for i := 0; i+1 < len(s); i++ {
+		if x, y := s[i], s[i+1]; x|y >= utf8.RuneSelf || (x|caseBit^first)|(y|caseBit^second)*byte(min(1, n-1)) == 0 {
+			return s[i:]
+		}
+	}
+	return s[max(0, len(s)-1):]
 }
 
 // LikePrefix returns the text with which every match of a pattern starts.

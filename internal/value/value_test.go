@@ -7,6 +7,7 @@ import (
 	"math/big"
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -135,6 +136,21 @@ func TestLikeAgreesWithRegexp(t *testing.T) {
 		}
 		if want && !strings.HasPrefix(text, value.LikePrefix(pattern, '!')) {
 			t.Fatalf("%q matches %q without its prefix", text, pattern)
+		}
+	}
+}
+
+func TestReadFieldsReadsIntegersOfEverySize(t *testing.T) {
+	for shift := range 64 {
+		want := []value.Value{value.Int(1 << shift), value.String("text"), value.Int(-1 << shift), value.Null, value.Uint(1<<shift - 1), value.Decimal(1<<shift, 2), value.Int(7)}
+		var row []byte
+		got, places := make([]value.Value, len(want)), make([]*value.Value, len(want))
+		for i, v := range want {
+			row, places[i] = value.AppendField(row, v), &got[i]
+		}
+		places[shift%len(want)], want[shift%len(want)] = nil, value.Null
+		if rest, ok := value.ReadFields(string(row), places); !ok || rest != "" || !slices.Equal(got, want) {
+			t.Errorf("got %v, want %v", got, want)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -33,6 +34,16 @@ func (s *TableScan) givesWay() (bool, error) {
 	breakEven := fetchCost*entries - scanOverhead
 	rows, err := s.Index.Rows.Data.Count(mvcc.Everything, breakEven)
 	return breakEven > 0 && rows < breakEven, err
+}
+
+// leadsSoon reports whether Leading should find the rows wanted before a search would end, if they are spread evenly.
+func (s *TableScan) leadsSoon() (_ bool, err error) {
+	if s.wanted, err = s.Window.end(); err != nil || s.wanted > largeSearch || !s.State.Txn.CanUse(&s.Leading.Index.Index) {
+		return false, err
+	}
+	breakEven := max(ManyRows, int(math.Sqrt(float64(s.wanted)*float64(s.Index.Rows.Data.Estimate()))))
+	entries, err := s.count(breakEven)
+	return entries == breakEven, err
 }
 
 // count returns the number of entries within the current bounds, up to a limit.

@@ -110,6 +110,12 @@ type Window func() (offset, count uint64, err error)
 // NoLimit is the count of a Window without LIMIT.
 const NoLimit = math.MaxUint64
 
+// end returns how many rows there are up to the window's last.
+func (w Window) end() (uint64, error) {
+	offset, count, err := w()
+	return offset + min(count, NoLimit-offset), err
+}
+
 // Limit yields the rows of src in a window, and stops src right after the last, so that it locks
 // nothing further.
 func Limit(src Source, window Window) Source {
@@ -204,14 +210,19 @@ func Series(state *expr.State, bounds []expr.Expr, slot *value.Value) Source {
 // Collect returns a function that runs src and gathers copies of its rows.
 func Collect(src Source, row []value.Value) func() ([][]value.Value, error) {
 	var rows [][]value.Value
+	var slab []value.Value // one allocation serves many rows
 	run := src(func() error {
-		rows = append(rows, append([]value.Value(nil), row...))
+		if cap(slab)-len(slab) < len(row) {
+			slab = make([]value.Value, 0, min(len(rows)+1, ManyRows)*len(row))
+		}
+		slab = append(slab, row...)
+		rows = append(rows, slices.Clip(slab[len(slab)-len(row):]))
 		return nil
 	})
 	return func() ([][]value.Value, error) {
 		err := run()
 		all := rows
-		rows = nil
+		rows, slab = nil, nil
 		return all, err
 	}
 }

@@ -31,6 +31,8 @@ type Grouping struct {
 	Carried []*value.Value
 	// AnyOrder lets a large number of groups come as they were met.
 	AnyOrder bool
+	// InOrder is set if one table's rows come group by group. Each is then yielded when the next begins.
+	InOrder bool
 
 	keys    *expr.Set
 	carried expr.Rows
@@ -55,11 +57,15 @@ func (g *Grouping) Group(src Source) Source {
 				}
 				group, _ = g.keys.Insert(keyRow)
 			}
-			if group == g.carried.Len() {
-				g.open()
-				g.carry(group)
+			if group < g.carried.Len() {
+				return g.add(group)
 			}
-			return g.add(group)
+			g.open()
+			g.carry(group)
+			if err := g.add(group); err != nil || !g.InOrder || group == 0 {
+				return err
+			}
+			return g.yield(group-1, next)
 		})
 		return func() error {
 			defer g.reset()
@@ -131,7 +137,10 @@ aggregations:
 
 func (g *Grouping) yieldAll(next Step) (err error) {
 	groups := g.carried.Len()
-	if groups == 1 || g.AnyOrder && groups > ManyRows {
+	if groups == 1 || g.InOrder && groups > 0 {
+		return g.yield(groups-1, next)
+	}
+	if g.AnyOrder && groups > ManyRows {
 		for group := 0; err == nil && group < groups; group++ {
 			err = g.yield(group, next)
 		}

@@ -119,8 +119,9 @@ func (j *HashJoin) Source(next Step) Step {
 const (
 	// interruptEvery is how many rows of one chain pass between checks for a cancelled statement.
 	interruptEvery = 16
-	// searchCost is how many rows can be hashed in the time of one search of an index.
-	searchCost = 16
+	// searchCost is how many rows can be hashed in the time of a search of an index or a fetch of a
+	// row, doubled because as many are likely to follow as there have been.
+	searchCost = 32
 )
 
 // A Switch reads a table directly for the first outer rows of an execution, and from a hash table
@@ -129,7 +130,8 @@ const (
 type Switch struct {
 	State          *expr.State
 	Direct, Hashed Source
-	Table          *mvcc.Index
+	// Scan is what Direct reads.
+	Scan *TableScan
 	// Searches is set if Direct searches an index for the outer row. Hashed then reads more of the
 	// table, so unless reads are LockFree it is only for a transaction that has locked nothing.
 	Searches, LockFree bool
@@ -141,7 +143,7 @@ func (s *Switch) Source(next Step) Step {
 	var runs int
 	var switched bool
 	start := expr.Once(s.State, func() (struct{}, error) {
-		runs, switched = 0, false
+		runs, switched, s.Scan.seen = 0, false, 0
 		return struct{}{}, nil
 	})
 	return func() error {
@@ -160,13 +162,15 @@ func (s *Switch) Source(next Step) Step {
 }
 
 func (s *Switch) pays(runs int) (bool, error) {
+	table := s.Scan.Index.Rows.Data
 	if !s.Searches {
-		rows, err := s.Table.Count(mvcc.Everything, ManyRows)
+		rows, err := table.Count(mvcc.Everything, ManyRows)
 		return rows*runs >= ManyRows, err
 	}
 	if runs < ManyRows || !s.LockFree && s.State.Txn.HasLocks() {
 		return false, nil
 	}
-	rows, err := s.Table.Count(mvcc.Everything, searchCost*runs)
-	return rows < searchCost*runs, err
+	spent := searchCost * (runs + s.Scan.seen)
+	rows, err := table.Count(mvcc.Everything, spent)
+	return rows < spent, err
 }

@@ -26,7 +26,9 @@ type TableScan struct {
 	// Slots receives the columns in the first Fields of each row, and Row the row as stored.
 	Slots  []value.Value
 	Fields int
-	// LateFields of them, the last, are not needed by the filters, and are decoded for the rows that pass.
+	// Used, unless nil, says which columns are worth decoding.
+	Used []bool
+	// LateFields of the fields, the last, are not needed by the filters, and are decoded for the rows that pass.
 	LateFields int
 	Row        *isolation.Row
 	// Otherwise, unless nil, is run instead if the bounds hold too much of the table: with IfSmall for
@@ -34,12 +36,30 @@ type TableScan struct {
 	Otherwise        *TableScan
 	IfSmall, IfLarge bool
 
-	ranges [][]mvcc.Range
-	nulls  []string // the key of NULL in each part of a unique index
+	// Leading, unless nil, gives the rows in the order in which a sort and then Window will take them.
+	// If the bounds hold so many that it would soon find those, only they are yielded.
+	Leading *TableScan
+	Window  Window
+
+	leading Step
+	wanted  uint64
+	places  []*value.Value // by field
+	seen    int            // rows ever tested
+	ranges  [][]mvcc.Range
+	nulls   []string // the key of NULL in each part of a unique index
 }
 
 // Source yields the rows that pass the filter.
 func (s *TableScan) Source(next Step) Step {
+	s.places = make([]*value.Value, s.Fields)
+	for i, c := range s.Table.Columns {
+		if c.Field < s.Fields && (s.Used == nil || s.Used[i]) {
+			s.places[c.Field] = &s.Slots[i]
+		}
+	}
+	if s.Leading != nil {
+		s.leading = Limit(s.Leading.Source, func() (_, _ uint64, err error) { return 0, s.wanted, nil })(next)
+	}
 	s.Request.Index, s.Request.Match, s.Request.Emit = &s.Index.Index, s.matcher(s.Filter), next
 	if s.IndexFilter != nil {
 		s.Request.MatchIndexed = s.matcher(s.IndexFilter)
@@ -58,25 +78,36 @@ func (s *TableScan) Source(next Step) Step {
 func (s *TableScan) matcher(filter expr.Eval) func(isolation.Row) (bool, error) {
 	if filter == nil {
 		return func(row isolation.Row) (bool, error) {
+			s.seen++
 			s.load(row)
 			return true, nil
 		}
 	}
-	early := s.Fields - s.LateFields
+	early, late := s.places[:s.Fields-s.LateFields], s.places[s.Fields-s.LateFields:]
 	return func(row isolation.Row) (bool, error) {
 		*s.Row = row
-		rest := s.Table.DecodeRest(row.Value, s.Slots, 0, early)
+		s.seen++
+		rest, ok := value.ReadFields(row.Value, early)
+		if !ok {
+			s.load(row)
+		}
 		if v, err := filter(); err != nil || !v.IsTrue() {
 			return false, err
 		}
-		s.Table.DecodeRest(rest, s.Slots, early, s.Fields)
+		if len(late) > 0 {
+			if _, ok = value.ReadFields(rest, late); !ok {
+				s.load(row)
+			}
+		}
 		return true, nil
 	}
 }
 
 func (s *TableScan) load(row isolation.Row) {
 	*s.Row = row
-	s.Table.Decode(row.Value, s.Slots, s.Fields)
+	if _, ok := value.ReadFields(row.Value, s.places); !ok { // it is older than a column
+		s.Table.Decode(row.Value, s.Slots, s.Fields)
+	}
 }
 
 func (s *TableScan) run() error {
@@ -85,6 +116,13 @@ func (s *TableScan) run() error {
 	}
 	if err := s.bound(); err != nil || len(s.ranges[0]) == 0 {
 		return err
+	}
+	if s.Leading != nil {
+		if soon, err := s.leadsSoon(); err != nil {
+			return err
+		} else if soon {
+			return s.leading()
+		}
 	}
 	if s.Otherwise != nil {
 		if other, err := s.givesWay(); err != nil {

@@ -1,8 +1,6 @@
 package expr
 
 import (
-	"cmp"
-
 	"github.com/isola/isola/internal/sql/ast"
 	"github.com/isola/isola/internal/value"
 )
@@ -18,12 +16,19 @@ func Compare(op ast.CompareOp, a, b Expr, c value.Collation) Expr {
 		y, err := evalB()
 		switch {
 		case x.Kind() == value.KindInt && y.Kind() == value.KindInt:
-			return value.Bool(op.Holds(cmp.Compare(x.Int(), y.Int()))), err
+			return value.Int(int64(op) >> (1 + flag(x.Int() > y.Int()) - flag(x.Int() < y.Int())) & 1), err // Holds, with no branch
 		case err != nil || !nullSafe && (x.IsNull() || y.IsNull()):
 			return value.Null, err
 		}
 		return value.Bool(op.Holds(value.Compare(x, y, c))), nil
 	}}
+}
+
+func flag(set bool) uint8 {
+	if set {
+		return 1
+	}
+	return 0
 }
 
 // Logic is AND or OR of conditions, in three-valued logic. It stops at the first that decides.

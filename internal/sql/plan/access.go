@@ -63,6 +63,8 @@ type path struct {
 	candidates []string
 	// instead is the way through the clustered index, for when this one would fetch too many rows.
 	instead *path
+	// inOrder is the best way that gives the wanted order, if any does.
+	inOrder *path
 }
 
 // allows reports whether the hints let an index be searched or, with forOrder, be read for its order.
@@ -89,6 +91,7 @@ func (s *source) choosePath(limit *restriction, available sourceSet, wanted *ord
 		best.follow(s, wanted, limit, available)
 	}
 	var candidates []string
+	var inOrder *path
 	clustered := best
 	for _, ix := range s.table.Indexes {
 		p := path{index: ix, method: WholeIndex, rows: assumedRows}
@@ -109,11 +112,14 @@ func (s *source) choosePath(limit *restriction, available sourceSet, wanted *ord
 		} else if _, searchForced := s.allows(ix, false); !searchForced && !p.ordered && p.method != KeyUnique {
 			p.instead = new(clustered)
 		}
+		if p.ordered && (inOrder == nil || p.rows < inOrder.rows) {
+			inOrder = new(p)
+		}
 		if p.rows < best.rows || p.rows == best.rows && p.ordered && !best.ordered {
 			best = p
 		}
 	}
-	best.candidates = candidates
+	best.candidates, best.inOrder = candidates, inOrder
 	return best
 }
 

@@ -152,7 +152,7 @@ func (s *selection) planEnds() (ends exec.Source) {
 	return ends
 }
 
-func (s *selection) planGroups() exec.Source {
+func (s *selection) planGroups() (_ exec.Source, ordered bool) {
 	for _, t := range slices.Concat(s.outputs, s.having) {
 		for _, c := range t.refs {
 			if !slices.Contains(s.groups.Carried, c.slot()) {
@@ -167,7 +167,12 @@ func (s *selection) planGroups() exec.Source {
 	}
 	s.groups.AnyOrder = s.strict() || len(s.keys) > 0
 	if ends := s.planEnds(); ends != nil {
-		return s.groups.Group(ends)
+		return s.groups.Group(ends), false
+	}
+	if wanted := s.groupOrder(); wanted != nil {
+		rows, _ := s.planJoin(s.from, 0, wanted)
+		s.groups.InOrder = true
+		return s.groups.Group(rows), true
 	}
 	var wanted *order
 	if len(s.groups.Carried) == 0 {
@@ -177,5 +182,5 @@ func (s *selection) planGroups() exec.Source {
 	if ordered {
 		rows = exec.First(rows, 1)
 	}
-	return s.groups.Group(rows)
+	return s.groups.Group(rows), false
 }

@@ -57,7 +57,7 @@ func (b *block) hashJoin(s *source, conditions []term, available sourceSet, rows
 
 // joinTable reads a table along a path, and later from a hash table if it is asked for many keys.
 func (b *block) joinTable(s *source, p path, conditions []term, available sourceSet) exec.Source {
-	direct := b.scanTable(s, p, conditions, available)
+	direct, scan := b.scanTable(s, p, conditions, available)
 	if keys, _ := s.joinKeys(conditions, available); keys == nil || s.request.Intent > isolation.Feed {
 		return direct
 	}
@@ -68,7 +68,7 @@ func (b *block) joinTable(s *source, p path, conditions []term, available source
 	}
 	whole.reverse, whole.ordered = p.reverse, p.ordered
 	hashed := b.hashJoin(s, conditions, available, func(own []term) exec.Source { return b.newScan(s, whole, own).Source })
-	choice := &exec.Switch{State: b.State, Direct: direct, Hashed: hashed, Table: s.table.Indexes[0].Data, Searches: p.rows < whole.rows, LockFree: b.LateLocks}
+	choice := &exec.Switch{State: b.State, Direct: direct, Hashed: hashed, Scan: scan, Searches: p.rows < whole.rows, LockFree: b.LateLocks}
 	b.accesses[len(b.accesses)-1].Hashed = !choice.Searches && b.isLarge(s)
 	return choice.Source
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // scanTable builds the scan of a table along a path, with the conditions as its filter.
-func (b *block) scanTable(s *source, p path, conditions []term, available sourceSet) exec.Source {
+func (b *block) scanTable(s *source, p path, conditions []term, available sourceSet) (exec.Source, *exec.TableScan) {
 	scan := b.newScan(s, p, conditions)
 	access := Access{Method: p.method, Parts: len(p.limits), Candidates: p.candidates, Covering: scan.Request.Covering}
 	access.Joined = slices.ContainsFunc(p.limits, func(r *restriction) bool { return r.needs != 0 })
@@ -24,6 +24,9 @@ func (b *block) scanTable(s *source, p path, conditions []term, available source
 		if scan.IfSmall || scan.IfLarge {
 			scan.Otherwise = b.newScan(s, *p.instead, conditions)
 		}
+	}
+	if b.leading != nil && len(p.limits) > 0 && !p.unique && !p.ordered && p.inOrder != nil {
+		scan.Leading, scan.Window = b.newScan(s, *p.inOrder, conditions), b.leading
 	}
 	rows := exec.Source(scan.Source)
 	if p.method == WholeTable && s.request.Intent == isolation.Read && !slices.ContainsFunc(conditions, func(t term) bool { return t.Volatile }) {
@@ -40,7 +43,7 @@ func (b *block) scanTable(s *source, p path, conditions []term, available source
 	}
 	s.index = p.index
 	b.explain(s, access, conditions)
-	return rows
+	return rows, scan
 }
 
 func (b *block) newScan(s *source, p path, conditions []term) *exec.TableScan {
@@ -58,7 +61,7 @@ func (b *block) newScan(s *source, p path, conditions []term) *exec.TableScan {
 		scan.Bounds[at] = exec.KeyPart{Table: s.table, Part: s.table.KeyParts(p.index)[at]}.NullsHigh(scan.Bounds[at])
 	}
 	for _, c := range s.columns {
-		if c.used {
+		if scan.Used = append(scan.Used, c.used); c.used {
 			scan.Fields = max(scan.Fields, c.Source.Field+1)
 		}
 	}

@@ -126,6 +126,8 @@ type block struct {
 	extremes []*order
 	// stopsEarly is set if a LIMIT takes rows as they come.
 	stopsEarly bool
+	// leading, unless nil, is the LIMIT on the sorted rows of the block's one table, a large one.
+	leading exec.Window
 	// loose lists the columns read outside aggregates and outside the expressions of groupedBy.
 	loose     []*column
 	groupedBy []ast.Expr

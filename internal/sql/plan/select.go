@@ -30,6 +30,7 @@ type selection struct {
 	having    []term
 	keys      []exec.SortKey
 	window    exec.Window
+	presorted bool // the rows come in the order of the first key
 }
 
 func (b *block) bindSelect(q *ast.Query, from *join) (*selection, error) {
@@ -242,9 +243,9 @@ func (s *selection) finish() *relation {
 	var rows exec.Source
 	ordered := false
 	if s.grouped() {
-		rows = s.planGroups()
+		rows, ordered = s.planGroups()
 	} else {
-		rows, ordered = s.planJoin(s.from, 0, orderOf(s.keyTerms(), s.orderBy(), s.window != nil))
+		rows, ordered = s.planRows()
 	}
 	s.place()
 	if s.projectsLate() {
@@ -282,7 +283,7 @@ func (s *selection) keyTerms() []term {
 func (s *selection) project(rows exec.Source, ordered bool) exec.Source {
 	exprs, width := exprsOf(s.outputs), len(s.columns)
 	rows = exec.Nest(filtered(rows, s.having), exec.Project(exprs, s.row))
-	sorting := exec.Sorting{Keys: s.keys, Window: s.window, Distinct: s.text.Select.Distinct && !ordered && s.sortsByResult()}
+	sorting := exec.Sorting{Keys: s.keys, Window: s.window, Presorted: s.presorted, Distinct: s.text.Select.Distinct && !ordered && s.sortsByResult()}
 	if s.text.Select.Distinct && !sorting.Distinct {
 		rows = exec.Distinct(rows, s.row, exprs[:width])
 	}

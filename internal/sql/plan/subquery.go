@@ -94,12 +94,12 @@ func (b *block) bindAny(e *ast.Any) (term, error) {
 	}
 	rows := r.source
 	if !t.varies {
-		rows = exec.Replay(b.State, expr.Once(b.State, exec.Collect(r.source, r.row)), r.row)
 		if e.Op == ast.Equal {
-			member := b.member(operand, r, rows)
+			member := b.member(operand, r)
 			member.matched = t.matched
 			return member, nil
 		}
+		rows = exec.Replay(b.State, expr.Once(b.State, exec.Collect(r.source, r.row)), r.row)
 	}
 	held, candidate := make([]value.Value, len(operand)), make([]term, len(operand))
 	sought := slices.Clone(candidate)
@@ -114,15 +114,32 @@ func (b *block) bindAny(e *ast.Any) (term, error) {
 
 // member is IN over a subquery that does not vary. In a query, its rows can also probe an index,
 // as a join would; UPDATE and DELETE scan instead, and lock what they scan, as MariaDB's do.
-func (b *block) member(operand []term, r *relation, rows exec.Source) term {
+func (b *block) member(operand []term, r *relation) term {
+	all := expr.Once(b.State, exec.Collect(r.source, r.row))
+	rows := exec.Replay(b.State, all, r.row)
 	probe, items, limit := make([]expr.Expr, len(operand)), r.outputs(), &restriction{}
 	for i, item := range items {
 		t := b.compared(ast.Equal, operand[i].Expr, item)
 		probe[i], items[i] = b.convert(operand[i], t), b.Language.Comparand(item, t)
 		if one := b.restrictCompare(operand[i], ast.Equal, term{}, items[i], t); one != nil && operand[i].column.source.request.Intent < isolation.Update {
-			limit.terms = append(limit.terms, &restriction{union: true, over: rows, terms: []*restriction{one}})
+			limit.terms = append(limit.terms, b.probing(one, all, rows))
 		}
 	}
 	row := make([]value.Value, len(items))
 	return term{Expr: exec.Member(b.State, probe, exec.Nest(rows, exec.Project(items, row)), row), limit: limit}
+}
+
+// probing bounds a column to each row of a subquery or, in a plain read of a table that has not
+// many times as many, to everything.
+func (b *block) probing(one *restriction, all func() ([][]value.Value, error), rows exec.Source) *restriction {
+	s := one.column.source
+	if s.table == nil || s.request.Intent != isolation.Read {
+		return &restriction{union: true, over: rows, terms: []*restriction{one}}
+	}
+	many := expr.Expr{Eval: func() (value.Value, error) {
+		got, err := all()
+		return value.Bool(len(got) >= exec.ManyRows && len(got)*searchCost > s.table.Indexes[0].Data.Estimate() && (b.LateLocks || !b.State.Txn.HasLocks())), err
+	}}
+	few := &restriction{union: true, over: exec.Nest(exec.Filter(expr.Not(many).Eval), rows), terms: []*restriction{one}}
+	return &restriction{union: true, terms: []*restriction{few, gate(many.Eval)}}
 }
