@@ -25,7 +25,7 @@ func (h *Holder) canJoinCrowd(t *Table, resource Resource, mode Mode) bool {
 	if common == nil || !common(mode) || len(h.requests) >= maxCrowdLocks {
 		return false
 	}
-	for r := t.queues[resource]; r != nil; r = r.next {
+	for r := t.queue(resource); r != nil; r = r.next {
 		if !common(r.Mode) {
 			return false
 		}
@@ -64,7 +64,7 @@ func (t *Table) leaveCrowd(r *Request) {
 // gather moves a resource's crowd to the end of its queue, and returns the first in that.
 func (t *Table) gather(resource Resource) *Request {
 	t.note(resource, footprint.Write)
-	first, c := t.queues[resource], t.crowds[resource]
+	first, c := t.queue(resource), t.crowds[resource]
 	if c == nil {
 		return first
 	}

@@ -51,6 +51,11 @@ func (t *Table) All() (locks []Lock) {
 	for resource := range t.crowds {
 		t.gather(resource)
 	}
+	for _, runs := range t.runs {
+		for _, r := range runs {
+			t.eachLock(r, func(*Request) {})
+		}
+	}
 	for _, first := range t.queues {
 		for r := first; r != nil; r = r.next {
 			locks = append(locks, r.describe())
@@ -75,9 +80,7 @@ func (t *Table) Locks(h *Holder) (locks []Lock) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, r := range h.requests {
-		if r.state == Granted {
-			locks = append(locks, r.describe())
-		}
+		t.eachLock(r, func(r *Request) { locks = append(locks, r.describe()) })
 	}
 	return locks
 }

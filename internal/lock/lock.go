@@ -60,6 +60,7 @@ type Holder struct {
 	client   *Client
 	requests []*Request
 	groups   []group
+	streak   int // how many of its latest locks were alike, on ascending keys
 	closed   bool
 }
 
@@ -101,6 +102,7 @@ type Request struct {
 	state  State
 	seat   int32  // its place in crowd
 	crowd  *crowd // unless nil, it is there and not in the queue
+	run    *run   // unless nil, it stands for these locks and is in no queue
 	order  uint64 // of its group, or of its arrival if the family Reorders
 	next   *Request
 	done   chan struct{}
@@ -122,6 +124,7 @@ type Table struct {
 	mu     sync.Mutex
 	queues map[Resource]*Request // the first of a list in order of group
 	crowds map[Resource]*crowd
+	runs   map[uint64][]*Request // by space
 	clock  uint64
 	// waking holds the answered requests whose waiters have yet to call EndWait. Only the first is
 	// woken, so that they start in order: Go would run the last woken first.
@@ -131,7 +134,9 @@ type Table struct {
 }
 
 // NewTable returns a table with no locks.
-func NewTable() *Table { return &Table{queues: map[Resource]*Request{}, crowds: map[Resource]*crowd{}} }
+func NewTable() *Table {
+	return &Table{queues: map[Resource]*Request{}, crowds: map[Resource]*crowd{}, runs: map[uint64][]*Request{}}
+}
 
 func (t *Table) note(r Resource, mode footprint.Mode) {
 	t.Footprints.Touch(footprint.Locks, mode, r.Space, r.Key, r.Key)
@@ -171,9 +176,15 @@ func (t *Table) Acquire(h *Holder, resource Resource, mode Mode, o Options) (Out
 	if o&Implicit == 0 && h.canJoinCrowd(t, resource, mode) {
 		return t.joinCrowd(h, resource, mode), nil
 	}
-	first := t.gather(resource)
-	if first == nil && o&Implicit != 0 {
+	if r, _ := t.packed(resource); r != nil && r.Holder == h && h.family.Missing(mode, r.Mode) == 0 {
 		return Held, nil
+	}
+	first := t.gather(resource)
+	switch {
+	case first == nil && o&Implicit != 0:
+		return Held, nil
+	case first == nil && t.pack(h, resource, mode):
+		return Acquired, nil
 	}
 	if mode = h.missing(first, mode); mode == 0 {
 		return Held, nil
@@ -248,17 +259,12 @@ func (r *Request) firstBlocker(first *Request) (blocker *Request) {
 	return blocker
 }
 
-func (t *Table) enqueue(r, first *Request) {
-	t.note(r.Resource, footprint.Write)
-	t.Footprints.Queue()
-	h, contended := r.Holder, r.state == Waiting
-	if h.family.Reorders {
-		r.order, h.requests = t.tick(), append(h.requests, r)
-		t.linkBeforeNext(r, first)
+// enrol adds a request to its holder's, and gives it its order.
+func (t *Table) enrol(r *Request, contended bool) {
+	h := r.Holder
+	if h.requests = append(h.requests, r); h.family.Reorders {
+		r.order = t.tick()
 		return
-	}
-	for other := first; other != nil && !contended; other = other.next {
-		contended = other.state == Waiting
 	}
 	i := slices.IndexFunc(h.groups, func(g group) bool {
 		return g.space == r.Space && g.mode == r.Mode && (h.client.waiting == nil || h.client.waiting.order != g.order)
@@ -266,7 +272,20 @@ func (t *Table) enqueue(r, first *Request) {
 	if contended || i < 0 {
 		i, h.groups = len(h.groups), append(h.groups, group{r.Space, r.Mode, t.tick()})
 	}
-	r.order, h.requests = h.groups[i].order, append(h.requests, r)
+	r.order = h.groups[i].order
+}
+
+func (t *Table) enqueue(r, first *Request) {
+	t.note(r.Resource, footprint.Write)
+	t.Footprints.Queue()
+	contended := r.state == Waiting
+	for other := first; other != nil && !contended; other = other.next {
+		contended = other.state == Waiting
+	}
+	if t.enrol(r, contended); r.Holder.family.Reorders {
+		t.linkBeforeNext(r, first)
+		return
+	}
 	if first == nil || first.order > r.order {
 		r.next, t.queues[r.Resource] = first, r
 		return
@@ -283,15 +302,15 @@ func (t *Table) Inherit(from, to Resource, translate func(*Request) Mode) {
 	defer t.mu.Unlock()
 	t.note(from, footprint.Write)
 	t.note(to, footprint.Write)
-	for r := t.queues[from]; r != nil; r = r.next {
+	for r := t.queue(from); r != nil; r = r.next {
 		if mode := translate(r); mode != 0 && !t.has(r.Holder, to, mode) {
-			t.grant(r.Holder, to, mode, t.queues[to])
+			t.grant(r.Holder, to, mode, t.queue(to))
 		}
 	}
 }
 
 func (t *Table) has(h *Holder, resource Resource, mode Mode) bool {
-	for r := t.queues[resource]; r != nil; r = r.next {
+	for r := t.queue(resource); r != nil; r = r.next {
 		if r.Holder == h && r.Mode == mode && r.state == Granted {
 			return true
 		}

@@ -33,8 +33,14 @@ func (t *Table) Release(h *Holder, resource Resource) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for i, r := range slices.Backward(h.requests) {
-		if r.Resource == resource && r.state == Granted {
-			h.requests = slices.Delete(h.requests, i, i+1)
+		if r.run != nil {
+			if r.Space == resource.Space && t.releaseFromRun(r, resource.Key) {
+				return true
+			}
+		} else if r.Resource == resource && r.state == Granted {
+			if h.requests = slices.Delete(h.requests, i, i+1); i > 0 && h.requests[i-1].run != nil {
+				h.streak = 0 // a mark may lie just after that run
+			}
 			t.free(r)
 			return true
 		}
@@ -47,9 +53,11 @@ func (t *Table) ReleaseIf(h *Holder, drop func(*Request) bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, r := range h.requests {
-		if drop(r) {
-			t.free(r)
-		}
+		t.eachLock(r, func(r *Request) {
+			if drop(r) {
+				t.free(r)
+			}
+		})
 	}
 }
 
@@ -57,6 +65,7 @@ func (t *Table) ReleaseIf(h *Holder, drop func(*Request) bool) {
 func (t *Table) Mark(h *Holder) int {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	h.streak = 0 // so that no run grows across the mark
 	return len(h.requests)
 }
 
@@ -65,6 +74,7 @@ func (t *Table) ReleaseTo(h *Holder, mark int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.freeAll(h, h.requests[mark:])
+	h.streak = 0
 	if h.requests = slices.Delete(h.requests, mark, len(h.requests)); mark == 0 {
 		h.groups = h.groups[:0]
 	}
@@ -149,8 +159,12 @@ func (t *Table) free(r *Request) {
 }
 
 func (t *Table) dequeue(r *Request) {
-	if r.crowd != nil {
+	switch {
+	case r.crowd != nil:
 		t.leaveCrowd(r)
+		return
+	case r.run != nil:
+		t.freeRun(r)
 		return
 	}
 	t.note(r.Resource, footprint.Write)
