@@ -3,10 +3,12 @@ package mvcc
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
-// buildBatchSize bounds the memory that writing a new index takes in the store.
-const buildBatchSize = 8 << 20
+// buildBatchSize is the most of a new index that goes to the store as a batch. Loading costs more
+// syncs, and less for each entry.
+const buildBatchSize = 1 << 20
 
 // CreateIndex builds an index from entries in key order. It lasts if the transaction commits, and
 // the caller must then keep its ID in a meta record. A temporary index never reaches the store.
@@ -20,11 +22,21 @@ func (t *Txn) CreateIndex(entries []Entry, temporary bool) (*Index, error) {
 	if t.created = append(t.created, ix.id); !temporary {
 		ix.creator = t
 	}
-	if ix.durable {
-		if err := ix.write(entries); err != nil {
-			return nil, err
-		}
+	if !ix.durable || len(entries) == 0 {
+		ix.pack(entries)
+		return ix, nil
 	}
+	var packing sync.WaitGroup
+	packing.Go(func() { ix.pack(entries) })
+	defer packing.Wait()
+	if err := ix.write(entries); err != nil {
+		return nil, err
+	}
+	return ix, nil
+}
+
+// pack fills a new index's segments, leaving each some room.
+func (ix *Index) pack(entries []Entry) {
 	for s := ix.segmentOf("", false); len(entries) > 0; s = s.next {
 		n := countFitting(entries, maxSegmentEntries*7/8, maxSegmentBytes*7/8)
 		if s.fill(entries[:n]); n < len(entries) {
@@ -32,24 +44,26 @@ func (t *Txn) CreateIndex(entries []Entry, temporary bool) (*Index, error) {
 		}
 		entries = entries[n:]
 	}
-	return ix, nil
 }
 
-// write needs no single batch: until a commit publishes the ID, a crash leaves only an orphan.
+// write need not be part of a commit: until one publishes the ID, a crash leaves only an orphan.
 func (ix *Index) write(entries []Entry) error {
-	var w batchWriter
-	for len(entries) > 0 {
-		n := countFitting(entries, len(entries), buildBatchSize)
-		w.Batch = ix.db.store.NewBatch()
-		for _, e := range entries[:n] {
+	if countFitting(entries, len(entries), buildBatchSize) == len(entries) {
+		w := batchWriter{Batch: ix.db.store.NewBatch()}
+		for _, e := range entries {
 			w.put(ix.id, e.Key, e.Value, false)
 		}
-		if err := w.Commit(); err != nil {
-			return err
-		}
-		entries = entries[n:]
+		return w.Commit()
 	}
-	return nil
+	return ix.db.store.Load(func(yield func(key, value []byte) bool) {
+		key, value := storeKey(spaceIndex, ix.id), []byte(nil)
+		prefix := len(key)
+		for _, e := range entries {
+			if key, value = append(key[:prefix], e.Key...), append(value[:0], e.Value...); !yield(key, value) {
+				return
+			}
+		}
+	})
 }
 
 // countFitting returns how many entries, at least one, stay within a count and a size.

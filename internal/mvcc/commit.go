@@ -88,15 +88,37 @@ func (w *batchWriter) put(id ID, key, value string, deleted bool) {
 	w.Set(w.key, w.value)
 }
 
+// putChanges writes many changes index by index, because the store is quickest with ascending keys.
+func (w *batchWriter) putChanges(changes []change) {
+	const manyChanges, fewIndexes = 256, 16
+	var indexes []ID
+	for i := 0; len(changes) >= manyChanges && i < len(changes) && len(indexes) <= fewIndexes; i++ {
+		if id := changes[i].index.id; !slices.Contains(indexes, id) {
+			indexes = append(indexes, id)
+		}
+	}
+	putOf := func(only ID) {
+		for _, c := range changes {
+			if v := c.version; (only == 0 || only == c.index.id) && c.index.durable && !v.superseded {
+				w.put(c.index.id, v.key, v.value, v.deleted)
+			}
+		}
+	}
+	if len(indexes) == 0 || len(indexes) > fewIndexes {
+		putOf(0)
+		return
+	}
+	slices.Sort(indexes)
+	for _, id := range indexes {
+		putOf(id)
+	}
+}
+
 func (w *batchWriter) write(db *DB, group []*Txn) error {
 	w.Batch = db.store.NewBatch()
 	db.saveCounters(w) // first, so that a drop in this batch deletes them
 	for _, t := range group {
-		for _, c := range t.changes {
-			if v := c.version; c.index.durable && !v.superseded {
-				w.put(c.index.id, v.key, v.value, v.deleted)
-			}
-		}
+		w.putChanges(t.changes)
 		for _, m := range t.meta {
 			if key := []byte(string(spaceMeta) + m.name); m.record == nil {
 				w.Delete(key)

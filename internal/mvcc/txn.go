@@ -20,6 +20,7 @@ type Txn struct {
 
 	changes []change
 	size    int
+	slab    []version // not yet used
 
 	meta               []metaWrite
 	created            []ID
@@ -44,23 +45,39 @@ func (t *Txn) Active() bool { return t != nil && t.number.Load() == 0 }
 
 // Put sets the value of a key. It needs the index's latch.
 func (t *Txn) Put(ix *Index, key, value string) error {
-	return t.write(ix, &version{key: key, value: value})
+	return t.write(ix, version{key: key, value: value})
 }
 
 // PutMajor is Put for a change that History is to tell from others.
 func (t *Txn) PutMajor(ix *Index, key, value string) error {
-	return t.write(ix, &version{key: key, value: value, major: true})
+	return t.write(ix, version{key: key, value: value, major: true})
 }
 
 // Delete marks a record as deleted; value is what AnyRecord will show for it. It needs the
 // index's latch.
 func (t *Txn) Delete(ix *Index, key, value string) error {
-	return t.write(ix, &version{key: key, value: value, deleted: true})
+	return t.write(ix, version{key: key, value: value, deleted: true})
+}
+
+// newVersion allocates in slabs once the transaction is large, for the garbage collector's sake.
+func (t *Txn) newVersion() *version {
+	const slabSize = 64
+	if len(t.changes) < 4*slabSize {
+		return new(version)
+	}
+	if len(t.slab) == 0 {
+		t.slab = make([]version, slabSize)
+	}
+	v := &t.slab[0]
+	t.slab = t.slab[1:]
+	return v
 }
 
 func (v *version) size() int { return len(v.key) + len(v.value) + 16 }
 
-func (t *Txn) write(ix *Index, v *version) error {
+func (t *Txn) write(ix *Index, written version) error {
+	v := t.newVersion()
+	*v = written
 	if len(v.key) > MaxKeySize {
 		return sqlerr.KeyTooLong.New(MaxKeySize)
 	}
@@ -71,8 +88,8 @@ func (t *Txn) write(ix *Index, v *version) error {
 	if err := ix.push(v); err != nil {
 		return err
 	}
-	if t.changes == nil {
-		t.changes = make([]change, 0, 8)
+	if len(t.changes) == cap(t.changes) {
+		t.changes = slices.Grow(t.changes, max(8, len(t.changes)))
 	}
 	t.changes, t.size = append(t.changes, change{ix, v}), t.size+v.size()
 	return nil

@@ -99,3 +99,12 @@ func TestFailedSyncIsNeverAcknowledged(t *testing.T) {
 	c.expect("SELECT * FROM t", "1")
 	connect(t, d.boot()).expect("SELECT * FROM t", "1")
 }
+
+func TestLargeIndexSurvivesAPowerCut(t *testing.T) {
+	d := newDisk(t)
+	c := connect(t, d.boot())
+	c.run("CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, note VARCHAR(600))",
+		"INSERT INTO t (note) VALUES ('b')"+strings.Repeat(", ('"+strings.Repeat("a", 600)+"')", 3000), "CREATE INDEX by_note ON t (note)")
+	c = connect(t, d.boot())
+	c.expect("SELECT COUNT(*), SUM(id) FROM t FORCE INDEX (by_note) WHERE note < 'b'", "3000 4504500")
+}

@@ -6,7 +6,8 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
-// A logFS wraps each of Pebble's log files as it is opened for writing.
+// A logFS wraps each of Pebble's log files as it is opened for writing. Pebble compares file systems,
+// so it must be given a pointer.
 type logFS struct {
 	vfs.FS
 	wrap func(f vfs.File, reused bool) vfs.File

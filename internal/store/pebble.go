@@ -24,12 +24,15 @@ const (
 type pebbleStore struct {
 	db      *pebble.DB
 	lock    *pebble.Lock
+	dir     string
+	options *pebble.Options
+	loads   atomic.Uint64
 	failure atomic.Pointer[error] // the first failed commit
 }
 
 func openPebble(fs vfs.FS, dir string, lock *pebble.Lock, mustExist bool, log *slog.Logger) (Store, error) {
 	options := &pebble.Options{
-		FS:                 logFS{fs, prewrite},
+		FS:                 &logFS{fs, prewrite},
 		Lock:               lock,
 		Logger:             pebbleLogger{log},
 		ErrorIfNotExists:   mustExist,
@@ -46,11 +49,12 @@ func openPebble(fs vfs.FS, dir string, lock *pebble.Lock, mustExist bool, log *s
 	options.ApplyCompressionSettings(func() pebble.DBCompressionSettings {
 		return pebble.UniformDBCompressionSettings(sstable.SnappyCompression)
 	})
+	options.EnsureDefaults()
 	db, err := pebble.Open(dir, options)
 	if err != nil {
 		return nil, err
 	}
-	return &pebbleStore{db: db, lock: lock}, nil
+	return &pebbleStore{db: db, lock: lock, dir: dir, options: options}, nil
 }
 
 func (s *pebbleStore) Scan(low, high []byte, reverse bool, visit func(key, value []byte) bool) error {
@@ -94,8 +98,13 @@ func (b pebbleBatch) Set(key, value []byte)        { _ = b.batch.Set(key, value,
 func (b pebbleBatch) Delete(key []byte)            { _ = b.batch.Delete(key, nil) }
 func (b pebbleBatch) DeleteRange(low, high []byte) { _ = b.batch.DeleteRange(low, high, nil) }
 
-func (b pebbleBatch) Commit() (err error) {
-	if failure := b.store.failure.Load(); failure != nil {
+func (b pebbleBatch) Commit() error {
+	return b.store.guard(func() error { return errors.Join(b.batch.Commit(pebble.Sync), b.batch.Close()) })
+}
+
+// guard makes a write, unless an earlier one has failed.
+func (s *pebbleStore) guard(write func() error) (err error) {
+	if failure := s.failure.Load(); failure != nil {
 		return fmt.Errorf("an earlier write failed: %w", *failure)
 	}
 	defer func() {
@@ -105,10 +114,10 @@ func (b pebbleBatch) Commit() (err error) {
 		}
 		if err != nil {
 			failure := err
-			b.store.failure.CompareAndSwap(nil, &failure)
+			s.failure.CompareAndSwap(nil, &failure)
 		}
 	}()
-	return errors.Join(b.batch.Commit(pebble.Sync), b.batch.Close())
+	return write()
 }
 
 type pebbleLogger struct{ log *slog.Logger }

@@ -19,7 +19,7 @@ const quickSync = time.Millisecond
 // which cost a tenth of pgbench's throughput. The price is that a garbage collection must wait
 // for the sync, which is why an embedded database does not do this.
 func ServerFiles() vfs.FS {
-	return logFS{vfs.Default, func(f vfs.File, _ bool) vfs.File { return &quickFile{File: f, fd: f.Fd()} }}
+	return &logFS{vfs.Default, func(f vfs.File, _ bool) vfs.File { return &quickFile{File: f, fd: f.Fd()} }}
 }
 
 type quickFile struct {

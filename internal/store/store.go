@@ -2,6 +2,8 @@
 // tables or transactions, and nothing else knows that Pebble stands behind it.
 package store
 
+import "iter"
+
 // A Store is a durable ordered map, safe for concurrent use.
 type Store interface {
 	// NewBatch starts a group of writes that land together or not at all.
@@ -9,6 +11,9 @@ type Store interface {
 	// Scan visits the keys in [low, high) in order until visit returns false. The slices are
 	// valid only during the call.
 	Scan(low, high []byte, reverse bool, visit func(key, value []byte) bool) error
+	// Load durably sets many keys, which come in ascending order, for less than a batch would cost.
+	// It fails as Batch.Commit does.
+	Load(pairs iter.Seq2[[]byte, []byte]) error
 	Close() error
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/value"
 )
 
 // A Statement is a pointer to one of the types that embed isStatement.
@@ -160,6 +161,8 @@ type Insert struct {
 	Query           *Query
 	Ignore, Replace bool
 	OnDuplicate     []Assignment
+	// MoreRows holds literals, row after row, that follow two Rows of the same width.
+	MoreRows []value.Value
 
 	With       []CommonTable
 	Alias      string

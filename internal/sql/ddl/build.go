@@ -2,8 +2,8 @@ package ddl
 
 import (
 	"errors"
+	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/isola/isola/internal/catalog"
@@ -232,9 +232,12 @@ func (e *editor) carry(v value.Value, from, to *catalog.Column) (value.Value, er
 }
 
 func (e *editor) buildSecondary(ix *catalog.Index) error {
-	var entries []isolation.Entry
-	scratch := make([]byte, 0, 1024)
-	err := e.eachRow(e.t, func(key string, values []value.Value) error {
+	rows, err := e.t.Indexes[0].Data.Count(mvcc.Everything, math.MaxInt)
+	if err != nil {
+		return err
+	}
+	entries, scratch := make([]isolation.Entry, 0, rows), make([]byte, 0, 1024)
+	err = e.eachRow(e.t, func(key string, values []value.Value) error {
 		entries = append(entries, e.t.Entry(ix, values, key, scratch))
 		return nil
 	})
@@ -245,16 +248,19 @@ func (e *editor) buildSecondary(ix *catalog.Index) error {
 }
 
 func (e *editor) createIndex(ix *catalog.Index, entries []isolation.Entry) (err error) {
-	slices.SortFunc(entries, func(a, b isolation.Entry) int { return strings.Compare(a.Key, b.Key) })
-	sorted := make([]mvcc.Entry, len(entries))
-	for i, entry := range entries {
-		if i > 0 && entry.Unique != "" && entry.Unique == entries[i-1].Unique {
+	sorted, previous := make([]mvcc.Entry, len(entries)), ""
+	for i, r := range byKey(entries) {
+		entry := &entries[r.entry]
+		if entry.Unique != "" && entry.Unique == previous {
 			return e.duplicate(ix, entry.Entry)
 		}
 		if len(entry.Key) > mvcc.MaxKeySize {
 			return sqlerr.KeyTooLong.New(mvcc.MaxKeySize)
 		}
-		sorted[i] = entry.Entry
+		sorted[i], previous = entry.Entry, entry.Unique
+	}
+	if !ix.Clustered() {
+		gatherBytes(sorted)
 	}
 	ix.Data, err = e.createData(sorted, e.t.Temporary)
 	return err

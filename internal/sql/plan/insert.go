@@ -137,14 +137,21 @@ func (t *target) insertValues(s *ast.Insert, in *exec.Inserter) (exec.Step, erro
 			}
 		}
 	}
+	insertMore, err := t.insertLiterals(s, columns, in)
+	if err != nil {
+		return nil, err
+	}
 	return func() (err error) {
 		for i := 0; err == nil && i < len(early); i++ {
 			_, err = early[i]()
 		}
-		for i := 0; err == nil && i < in.Rows; i++ {
+		for i := 0; err == nil && i < len(s.Rows); i++ {
 			err = in.Insert(cells[i*width : (i+1)*width])
 		}
-		return err
+		if err != nil {
+			return err
+		}
+		return insertMore()
 	}, t.upsert(s, in, nil)
 }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/isola/isola/internal/dialect"
 	"github.com/isola/isola/internal/dialect/mariadb/failure"
 	"github.com/isola/isola/internal/sql/ast"
+	"github.com/isola/isola/internal/value"
 )
 
 // VersionNumber is the MariaDB release whose behaviour Isola follows, as in /*!101119 … */.
@@ -40,6 +41,9 @@ type Parser struct {
 	tokens  []token // of the latest statement, ending with endOfStatement
 	scanned dialect.Scanned
 	written []byte
+	// moreRows are those of a long INSERT that tokens leaves out.
+	list     dialect.ValuesList
+	moreRows []value.Value
 }
 
 // NewParser returns a parser that asks for the session's options before each statement.
@@ -47,6 +51,11 @@ func NewParser(options func() Options) *Parser { return &Parser{options: options
 
 // Scan implements dialect.Parser.
 func (p *Parser) Scan(text string, direct, several bool) (*dialect.Scanned, error) {
+	return p.scan(text, direct, several, direct && len(text) >= dialect.LongInsert)
+}
+
+func (p *Parser) scan(text string, direct, several, long bool) (*dialect.Scanned, error) {
+	p.list, p.moreRows = dialect.ValuesList{}, nil
 	if cap(p.tokens) > keptTokens || cap(p.written) > maxKeySize {
 		p.tokens, p.written, p.scanned.Lifted = nil, nil, nil
 	}
@@ -62,6 +71,10 @@ func (p *Parser) Scan(text string, direct, several bool) (*dialect.Scanned, erro
 			if p.scanned.Placeholders++; direct {
 				return nil, failure.SyntaxAt(text, t.start)
 			}
+		}
+		if long && p.list.Pass(text[t.start:t.end]) {
+			long = false
+			p.setRowsAside()
 		}
 	}
 	if p.skipBlank() != nil || strings.Trim(text[p.at:], "; \t\r\n") != "" {
@@ -80,7 +93,7 @@ func (p *Parser) Scan(text string, direct, several bool) (*dialect.Scanned, erro
 		p.hidePasswords()
 		return &p.scanned, nil
 	}
-	if len(p.written) <= maxKeySize {
+	if len(p.written) <= maxKeySize && p.moreRows == nil {
 		p.scanned.Key = p.written
 	}
 	return &p.scanned, nil
@@ -96,7 +109,14 @@ func (p *Parser) hidePasswords() {
 }
 
 // Parse implements dialect.Parser.
-func (p *Parser) Parse() (statement ast.Statement, err error) {
+func (p *Parser) Parse() (ast.Statement, error) {
+	if p.moreRows != nil {
+		return p.parseLongInsert()
+	}
+	return p.parseTokens()
+}
+
+func (p *Parser) parseTokens() (statement ast.Statement, err error) {
 	defer recoverRefusal(&err)
 	if len(p.tokens) == 1 {
 		if strings.Trim(p.text, " \t\r\n") == "" {

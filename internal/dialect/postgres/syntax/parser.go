@@ -67,7 +67,8 @@ func (p *Parser) Scan(text string, direct, several bool) (*dialect.Scanned, erro
 		}
 	}
 	p.checked = p.scanned.Rest
-	if end-first.start <= maxKeySize && direct && p.scanned.Placeholders == 0 &&
+	longInsert := end >= dialect.LongInsert && l.is(first, "insert")
+	if end-first.start <= maxKeySize && !longInsert && direct && p.scanned.Placeholders == 0 &&
 		l.isAny(first, "select", "update", "insert", "delete", "with", "begin", "start", "commit", "end", "rollback") {
 		p.writeKey(first.start, lift)
 	}
@@ -157,16 +158,23 @@ func plainNumber(text string) (v value.Value, mark byte) {
 }
 
 // Parse implements dialect.Parser.
-func (p *Parser) Parse() (statement ast.Statement, err error) {
+func (p *Parser) Parse() (ast.Statement, error) {
+	if statement := p.parseLongInsert(); statement != nil {
+		return statement, nil
+	}
+	return p.translate(p.text)
+}
+
+func (p *Parser) translate(text string) (statement ast.Statement, err error) {
 	defer recoverRefusal(&err)
-	statements, err := parse(p.text)
+	statements, err := parse(text)
 	if err != nil {
 		return nil, err
 	}
 	if len(statements) == 0 {
 		return &ast.Nothing{}, nil
 	}
-	t := &translator{host: p.host, text: p.text, lifted: p.lifted, placeholders: !p.direct}
+	t := &translator{host: p.host, text: text, lifted: p.lifted, placeholders: !p.direct}
 	statement, p.scanned.Tag = t.statement(statements[0].Stmt)
 	if t.used != len(p.scanned.Lifted) {
 		p.scanned.Key = nil // a literal has become part of the tree, as in varchar(9)
