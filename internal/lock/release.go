@@ -203,3 +203,10 @@ func (t *Table) admit(first *Request) {
 		t.breakDeadlocks(c)
 	}
 }
+
+// SoleAndAwaited reports whether the holder has one lock, and someone is waiting behind it.
+func (t *Table) SoleAndAwaited(h *Holder) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return len(h.requests) == 1 && h.requests[0].next != nil && h.requests[0].next.state == Waiting
+}

@@ -30,18 +30,19 @@ type reply struct {
 	err  error
 }
 
-func (c *committer) commit(db *DB, t *Txn) error {
+func (c *committer) commit(db *DB, t *Txn, queued func()) error {
 	answer := make(chan reply, 1)
 	c.mu.Lock()
 	c.queue, c.replies = append(c.queue, t), append(c.replies, answer)
-	if c.leading {
-		c.mu.Unlock()
+	follows := c.leading
+	c.leading = true
+	c.mu.Unlock()
+	if queued(); follows {
 		if r := <-answer; !r.lead {
 			return r.err
 		}
-		c.mu.Lock()
 	}
-	if c.leading = true; c.crowded {
+	if c.mu.Lock(); c.crowded {
 		// A sync costs as much as several statements, so sessions that are ready to run may join first.
 		c.mu.Unlock()
 		runtime.Gosched()

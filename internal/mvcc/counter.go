@@ -79,7 +79,7 @@ func (db *DB) SaveCounters() error {
 	if db.store == nil {
 		return nil
 	}
-	return db.committer.commit(db, &Txn{db: db})
+	return db.committer.commit(db, &Txn{db: db}, func() {})
 }
 
 func (db *DB) saveCounters(w *batchWriter) {

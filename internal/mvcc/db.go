@@ -9,7 +9,7 @@
 // 12, purge settles "b". A deleted entry stays in its index until purge reaches it.
 //
 // The package decides no conflicts. Its caller must hold whatever lock makes it the only writer
-// of an entry, from the write until Commit or Rollback returns.
+// of an entry, from the write until Commit or Rollback returns, or CommitThen calls back.
 //
 // Latch order: purger.running, one index's latch, then the lock table's mutex or DB.mu.
 package mvcc
@@ -87,7 +87,7 @@ func (db *DB) Close() error {
 	if db.store == nil {
 		return nil
 	}
-	return errors.Join(db.committer.commit(db, &Txn{db: db}), db.store.Close())
+	return errors.Join(db.committer.commit(db, &Txn{db: db}, func() {}), db.store.Close())
 }
 
 // StoredIndex returns the index that an earlier run left under id. Nothing is read until it is used.

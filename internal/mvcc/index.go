@@ -1,6 +1,7 @@
 package mvcc
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/tidwall/btree"
@@ -212,14 +213,22 @@ func (ix *Index) newChain() chainID {
 		ix.unused = ix.unused[:last]
 		return id
 	}
+	if len(ix.chains) == cap(ix.chains) { // doubling, since each copy of pointers is also work for the collector
+		ix.chains = slices.Grow(ix.chains, len(ix.chains))
+	}
 	ix.chains = append(ix.chains, nil)
 	return chainID(len(ix.chains) - 1)
 }
 
-// pop undoes v, which must be the newest version of its key.
+// pop undoes v, which is the newest version of its key unless it has failed in CommitThen.
 func (ix *Index) pop(v *version) {
 	ix.noteWrite(v.key)
-	switch older := v.older; {
+	switch older, newer := v.older, ix.chains[v.chain]; {
+	case newer != v:
+		for newer.older != v {
+			newer = newer.older
+		}
+		newer.older = older
 	case older == nil:
 		if s, i := ix.unchain(v); !s.entry(i).exists {
 			ix.remove(s, i, v.key)

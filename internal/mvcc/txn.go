@@ -146,10 +146,14 @@ func (t *Txn) Rollback() {
 
 // Commit makes the changes durable, then visible. If it fails they are undone in memory, but
 // may be found after a restart.
-func (t *Txn) Commit() error {
+func (t *Txn) Commit() error { return t.CommitThen(func() {}) }
+
+// CommitThen is Commit, which calls queued if it has to wait for the store. From then on others may
+// write over the changes, since any later commit comes after this one, and fails if this one does.
+func (t *Txn) CommitThen(queued func()) error {
 	switch db := t.db; {
 	case db.store != nil && (t.Wrote() || len(t.meta)+len(t.dropped) > 0):
-		if err := db.committer.commit(db, t); err != nil {
+		if err := db.committer.commit(db, t, queued); err != nil {
 			t.UndoTo(0)
 			return sqlerr.CommitUnknown.New(err)
 		}

@@ -11,6 +11,7 @@
 package innodb
 
 import (
+	"cmp"
 	"errors"
 	"sync/atomic"
 
@@ -52,11 +53,13 @@ type txn struct {
 	// replacing is set while duplicates are locked exclusively. Others read it when they merge gaps.
 	replacing atomic.Bool
 
-	snapshot  *mvcc.Snapshot // the transaction's, or at READ COMMITTED the statement's
-	statement isolation.Savepoint
-	counter   *lock.Resource // locked until the statement ends
-	rows      int            // changes to clustered indexes
-	tables    []intention    // they block nobody, but they weigh in the choice of a deadlock's victim
+	snapshot       *mvcc.Snapshot // the transaction's, or at READ COMMITTED the statement's
+	statement      isolation.Savepoint
+	counter        *lock.Resource // locked until the statement ends
+	rows           int            // changes to clustered indexes
+	updated        bool           // it has changed a row in place
+	relay, follows *relay         // its own, and the one that it has built on
+	tables         []intention    // they block nobody, but they weigh in the choice of a deadlock's victim
 }
 
 type intention struct {
@@ -89,6 +92,7 @@ func (t *txn) view() mvcc.View {
 		return mvcc.Dirty
 	}
 	if t.snapshot == nil {
+		_ = t.catchUp() // the snapshot must hold what was built on; Commit reports a failure
 		t.snapshot = t.data.Snapshot()
 	}
 	return t.snapshot.View
@@ -154,17 +158,18 @@ func (t *txn) Data() *mvcc.Txn { return t.data }
 func (t *txn) Commit() error {
 	changes := t.data.Mark()
 	t.releaseSnapshot()
-	err := t.data.Commit()
+	err := t.commitData()
 	if t.unlock(); changes > 0 {
 		t.db.Tidy(changes)
 	}
-	return err
+	return cmp.Or(err, t.catchUp())
 }
 
 func (t *txn) Rollback() {
 	t.releaseSnapshot()
 	t.data.Rollback()
 	t.unlock()
+	_ = t.catchUp() // the statement has an error already
 }
 
 func (t *txn) unlock() {

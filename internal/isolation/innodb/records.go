@@ -25,10 +25,11 @@ func onKey(key string, mode lock.Mode) lock.Mode {
 type attempt struct {
 	outcome lock.Outcome
 	request *lock.Request // to wait for; nil if the attempt was not to wait
+	relay   *relay        // to wait for, though the lock is held
 	err     error
 }
 
-func (a attempt) failed() bool { return a.err != nil || a.outcome == lock.Blocked }
+func (a attempt) failed() bool { return a.err != nil || a.outcome == lock.Blocked || a.relay != nil }
 
 // A policy says how long to wait for each lock; zero is not at all.
 type policy time.Duration
@@ -56,6 +57,9 @@ func (t *txn) lockRecord(ix *isolation.Index, r mvcc.Record, mode lock.Mode, p p
 		return attempt{err: sqlerr.StaleSnapshot.New(ix.Table)}
 	}
 	a := t.acquire(ix, r.Key, mode, p, 0)
+	if checked && !a.failed() {
+		a.relay = t.relayOf(r)
+	}
 	// Commit takes no latch, so the writer may have committed and unlocked since the first look.
 	if checked && !a.failed() && t.tooNew(r) {
 		a.err = sqlerr.StaleSnapshot.New(ix.Table)
@@ -74,6 +78,9 @@ func (t *txn) await(a attempt, p policy) error {
 	switch {
 	case a.err != nil:
 		return a.err
+	case a.relay != nil:
+		<-a.relay.done
+		return nil
 	case a.request == nil:
 		return sqlerr.LockTimeout
 	}

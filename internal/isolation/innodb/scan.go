@@ -142,7 +142,7 @@ func (c *cursor) lockNext() (r mvcc.Record, a attempt) {
 	if c.semiConsistent() {
 		patience = 0
 	}
-	return r, c.lockRecord(ix, r, c.strength|mode, patience)
+	return r, c.takeRelay(c.lockRecord(ix, r, c.strength|mode, patience))
 }
 
 // semiConsistent reports whether an UPDATE may pass a locked row that does not match as it stands.
@@ -156,6 +156,8 @@ func (c *cursor) blocked(r mvcc.Record, a attempt) (again bool, err error) {
 	switch {
 	case a.err != nil:
 		return false, a.err
+	case a.relay != nil:
+		return true, c.await(a, c.patience)
 	case c.scan.SkipLocked:
 		return false, nil
 	case !c.semiConsistent():

@@ -110,6 +110,7 @@ func (t *txn) changed(ix *isolation.Index, err error) error {
 func (t *txn) Update(ix *isolation.Index, row isolation.Row) error {
 	ix.Data.Latch()
 	defer ix.Data.Unlatch()
+	t.updated = true
 	return t.changed(ix, t.data.Put(ix.Data, row.Key, row.Value))
 }
 
