@@ -5,7 +5,6 @@ import (
 	"database/sql/driver"
 	"math"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/isola/isola/internal/session"
@@ -60,8 +59,7 @@ func plainArgument(arg any) (value.Value, error) {
 	return value.Null, sqlerr.NotSupported.New("a slice as this argument")
 }
 
-// plainValue converts the values on which the engines agree. It copies strings, since one that
-// the caller kept would keep a whole segment of rows in memory.
+// plainValue converts the values on which the engines agree.
 func plainValue(v value.Value, t *value.Type) driver.Value {
 	switch v.Kind() {
 	case value.KindInt:
@@ -76,7 +74,7 @@ func plainValue(v value.Value, t *value.Type) driver.Value {
 		if t.IsBinary() {
 			return []byte(v.Str())
 		}
-		return strings.Clone(v.Str())
+		return v.Str()
 	}
 	return v.String()
 }

@@ -4,6 +4,7 @@ import (
 	"database/sql/driver"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/isola/isola/internal/sql/expr"
@@ -21,6 +22,7 @@ type rows struct {
 	columns []expr.Column
 	names   []string
 	zone    *time.Location
+	slab    strings.Builder
 
 	// While streamed is set, the connection's mutex guards the rest.
 	streamed bool
@@ -95,14 +97,31 @@ func (r *rows) Next(dest []driver.Value) error {
 	}
 	convert := r.conn.manner.value
 	for i, v := range r.values[r.next : r.next+len(dest)] {
-		if v.IsNull() {
+		switch t := &r.columns[i].Type; {
+		case v.IsNull():
 			dest[i] = nil
-		} else {
-			dest[i] = convert(v, &r.columns[i].Type, r.zone)
+		case v.Kind() == value.KindString && !v.IsBlob() && !t.IsBinary():
+			dest[i] = convert(value.String(r.own(v.Str())), t, r.zone)
+		default:
+			dest[i] = convert(v, t, r.zone)
 		}
 	}
 	r.next += len(dest)
 	return nil
+}
+
+// slabBytes bounds the memory that a short string keeps alive.
+const slabBytes = 1024
+
+// own copies a string, since one that the caller kept would otherwise hold a whole segment of the
+// table. Those of a result with several rows to come share allocations.
+func (r *rows) own(s string) string {
+	if r.slab.Cap()-r.slab.Len() < len(s) {
+		r.slab.Reset()
+		r.slab.Grow(max(len(s), min(slabBytes, len(s)*(len(r.values)-r.next)/len(r.columns))))
+	}
+	r.slab.WriteString(s)
+	return r.slab.String()[r.slab.Len()-len(s):]
 }
 
 // HasNextResultSet implements driver.RowsNextResultSet.

@@ -24,20 +24,24 @@ func (c *Cursor) Fetch(ix *Index, entries []Entry, view View) (err error) {
 	for i := range entries {
 		key, s := entries[i].Key, c.segment
 		ix.noteRead(key, key)
-		if at++; at == 0 || at >= len(s.slots) || s.slots[at].head != headOf(key) || s.entry(at).key != key {
-			if !c.covers(key) {
-				if c.segment = ix.segmentOf(key, false); !c.segment.loaded {
-					ix.latch.RUnlock()
-					if c.segment, err = ix.share(key, false); err != nil {
-						return err
-					}
-				}
-			}
-			s = c.segment
-			if at = s.search(key); at == len(s.slots) || s.entry(at).key != key {
-				entries[i] = Entry{}
+		if at++; at > 0 && at < len(s.slots) && s.slots[at].chain == 0 && s.slots[at].head == headOf(key) && !view.unsettled {
+			if p := s.entry(at); p.key == key {
+				entries[i].Value = p.value
 				continue
 			}
+		}
+		if !c.covers(key) {
+			if c.segment = ix.segmentOf(key, false); !c.segment.loaded {
+				ix.latch.RUnlock()
+				if c.segment, err = ix.share(key, false); err != nil {
+					return err
+				}
+			}
+		}
+		s = c.segment
+		if at = s.search(key); at == len(s.slots) || s.entry(at).key != key {
+			entries[i] = Entry{}
+			continue
 		}
 		var visible bool
 		if entries[i], visible = ix.entryIn(view, s, at); !visible {

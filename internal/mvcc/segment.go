@@ -43,9 +43,14 @@ type packed struct {
 }
 
 func headOf(key string) uint64 {
-	var head [8]byte
-	copy(head[:], key)
-	return binary.BigEndian.Uint64(head[:])
+	if len(key) >= 8 {
+		return binary.BigEndian.Uint64([]byte(key[:8]))
+	}
+	var head uint64
+	for i := range len(key) {
+		head = head<<8 | uint64(key[i])
+	}
+	return head << (64 - 8*len(key))
 }
 
 func (s *segment) high() string {

@@ -1,8 +1,10 @@
 package session_test
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -121,4 +123,25 @@ func TestListsOfRowsKnowTheirNulls(t *testing.T) {
 			c.agree("SELECT (a, s) IN ("+strings.Join(rows, ", ")+") FROM plain ORDER BY id", "SELECT "+strings.Join(options, " OR ")+" FROM plain ORDER BY id")
 		}
 	})
+}
+
+func TestSortsOfTextWithACommonStart(t *testing.T) {
+	r, c := rand.New(rand.NewPCG(5, 0)), connect(t, open(t, session.Options{}))
+	type row struct {
+		text string
+		n    int
+	}
+	var rows []row
+	var values, want []string
+	for n := range 3000 {
+		text := pick(r, "customer number ", "customer number ", "CUSTOMER name ") + pick(r, "", "0000000000") + fmt.Sprint(r.IntN(20))
+		rows, values = append(rows, row{strings.ToUpper(text), n}), append(values, fmt.Sprintf("('%s', %d)", text, n))
+	}
+	slices.SortFunc(rows, func(a, b row) int { return cmp.Or(strings.Compare(b.text, a.text), b.n%7-a.n%7, a.n-b.n) })
+	for _, sorted := range rows {
+		want = append(want, fmt.Sprint(sorted.n))
+	}
+	c.run("CREATE TABLE t (s VARCHAR(40), n INT)", "INSERT INTO t VALUES "+strings.Join(values, ","))
+	c.expect("SELECT n FROM t ORDER BY s DESC, n % 7 DESC", strings.Join(want, ", "))
+	c.expect("SELECT n FROM t ORDER BY s DESC, n % 7 DESC LIMIT 300", strings.Join(want[:300], ", "))
 }

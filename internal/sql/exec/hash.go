@@ -167,7 +167,7 @@ func (s *Switch) pays(runs int) (bool, error) {
 		rows, err := table.Count(mvcc.Everything, ManyRows)
 		return rows*runs >= ManyRows, err
 	}
-	if runs < ManyRows || !s.LockFree && s.State.Txn.HasLocks() {
+	if runs+s.Scan.seen < ManyRows || !s.LockFree && s.State.Txn.HasLocks() {
 		return false, nil
 	}
 	spent := searchCost * (runs + s.Scan.seen)
