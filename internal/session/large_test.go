@@ -145,3 +145,15 @@ func TestSortsOfTextWithACommonStart(t *testing.T) {
 	c.expect("SELECT n FROM t ORDER BY s DESC, n % 7 DESC", strings.Join(want, ", "))
 	c.expect("SELECT n FROM t ORDER BY s DESC, n % 7 DESC LIMIT 300", strings.Join(want[:300], ", "))
 }
+
+func TestHashedRowsCanBeLockedAndChanged(t *testing.T) {
+	c := connect(t, open(t, session.Options{Engine: engine.Postgres}))
+	c.run("CREATE TABLE a (id int, n int)", "CREATE TABLE b (id int PRIMARY KEY, n int)",
+		"INSERT INTO a SELECT i, 0 FROM generate_series(1, 2000) i", "INSERT INTO b SELECT i, i FROM generate_series(1, 2000) i",
+		"UPDATE a SET n = b.n FROM b WHERE a.id = b.n - 1000", "UPDATE b SET n = -a.n FROM a WHERE b.id = a.id + 1000")
+	c.expect("SELECT count(*) FROM a WHERE n = id + 1000", "1000")
+	c.expect("SELECT count(*) FROM b WHERE n = -id", "1000")
+	c.expect("SELECT a.id, b.id FROM a JOIN b ON a.n = -b.n ORDER BY a.id DESC LIMIT 2 FOR UPDATE", "1000 2000, 999 1999")
+	c.run("DELETE FROM b USING a WHERE b.id = a.id AND a.n = 0")
+	c.expect("SELECT min(id), max(id) FROM b", "1 1000")
+}
