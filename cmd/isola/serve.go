@@ -26,6 +26,7 @@ const passwordVariable = "ISOLA_PASSWORD"
 type serveFlags struct {
 	engine, data, listen, defaultsFile string
 	memory                             bool
+	injection                          session.Injection
 }
 
 func serveCommand() *cobra.Command {
@@ -67,6 +68,8 @@ directory gets a generated one, shown once; --memory on a loopback address needs
 	flags.BoolVar(&f.memory, "memory", false, "keep the data in memory only")
 	flags.StringVar(&f.listen, "listen", "", "the `address` to listen on (default 127.0.0.1:3306, or 127.0.0.1:5432 for postgres)")
 	flags.StringVar(&f.defaultsFile, "defaults-file", "", "an option `file` such as my.cnf; flags win over it")
+	flags.Float64Var(&f.injection.Rate, "inject-conflicts", 0, "for testing retries: the `chance`, such as 0.05, that a step of a transaction fails as in a deadlock")
+	flags.Uint64Var(&f.injection.Seed, "inject-seed", 0, "the `number` that picks which steps --inject-conflicts fails")
 	addVariableFlags(flags)
 	cmd.MarkFlagsMutuallyExclusive("data", "memory")
 	return cmd
@@ -76,6 +79,12 @@ func (f *serveFlags) options(cmd *cobra.Command) (o session.Options, err error) 
 	o.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 	if o.Engine, err = engine.Named(f.engine); err != nil {
 		return o, err
+	}
+	if o.Injection = f.injection; o.Injection.Rate != 0 {
+		if err := o.Injection.Check(); err != nil {
+			return o, fmt.Errorf("--inject-conflicts: %w", err)
+		}
+		o.Log.Warn("transactions will fail on purpose", "rate", o.Injection.Rate, "seed", o.Injection.Seed)
 	}
 	if !f.memory {
 		o.Files = store.ServerFiles()

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/inspect"
 	"github.com/isola/isola/internal/sql/ast"
 	"github.com/isola/isola/internal/sql/expr"
 	"github.com/isola/isola/internal/sql/plan"
@@ -103,6 +104,8 @@ type Host interface {
 	// Sessions lists those that the account may see; Prepared lists the prepared transactions.
 	Sessions() []Activity
 	Prepared() []ast.XID
+	// Inspect shows the transactions, locks and conflicts that the account may see.
+	Inspect() inspect.Source
 	// Sleep waits, unless the statement is interrupted.
 	Sleep(time.Duration) error
 

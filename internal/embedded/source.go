@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/isola/isola/internal/dialect"
@@ -37,6 +38,8 @@ func parseSource(dsn string) (*source, error) {
 			err = fmt.Errorf("parameter %s: %w", name, err)
 		case name == "engine":
 			s.Engine, err = engine.Named(text)
+		case name == "inject_conflicts" || name == "inject_seed":
+			err = s.inject(name, text)
 		case name == "database":
 			s.login.Database = text
 		default:
@@ -67,6 +70,19 @@ func ParseEngine(text string) (*session.Engine, session.Login, error) {
 		return nil, session.Login{}, err
 	}
 	return s.Engine, s.login, nil
+}
+
+// inject sets up this source's connections alone, so that another can share the database in peace.
+func (s *source) inject(name, text string) (err error) {
+	s.login.Injection = cmp.Or(s.login.Injection, &session.Injection{})
+	if i := s.login.Injection; name == "inject_seed" {
+		if i.Seed, err = strconv.ParseUint(text, 10, 64); err != nil {
+			return fmt.Errorf("parameter %s cannot be %q; use a whole number", name, text)
+		}
+	} else if i.Rate, err = strconv.ParseFloat(text, 64); err != nil || i.Check() != nil {
+		return fmt.Errorf("parameter %s cannot be %q; use a chance from 0 to 1, such as 0.05", name, text)
+	}
+	return nil
 }
 
 func (s *source) locate(place string) (err error) {

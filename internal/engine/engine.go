@@ -20,7 +20,7 @@ import (
 
 // MariaDB is MariaDB's SQL under InnoDB's rules.
 var MariaDB = &session.Engine{
-	Name: "mariadb", Dialect: mariadb.Dialect{}, Superuser: "root", Database: "test",
+	Name: "mariadb", Dialect: mariadb.Dialect{}, Faults: mariadbFaults, Superuser: "root", Database: "test",
 	Rules: func(db *mvcc.DB, locks *lock.Table, settings *dialect.Settings) isolation.Rules {
 		return innodb.New(db, locks, innodb.Options{NoGapLocks: settings.NoGapLocks})
 	},
@@ -28,7 +28,7 @@ var MariaDB = &session.Engine{
 
 // Postgres is PostgreSQL's SQL under its rules: snapshots, row locks and SSI.
 var Postgres = &session.Engine{
-	Name: "postgres", Dialect: postgres.Dialect{}, Superuser: "postgres", Database: "postgres",
+	Name: "postgres", Dialect: postgres.Dialect{}, Faults: postgresFaults, Superuser: "postgres", Database: "postgres",
 	Rules: func(db *mvcc.DB, locks *lock.Table, _ *dialect.Settings) isolation.Rules {
 		return pgrules.New(db, locks)
 	},
@@ -36,7 +36,7 @@ var Postgres = &session.Engine{
 
 // SQLite is SQLite's SQL under its rules: many readers and one writer. It has no protocol.
 var SQLite = &session.Engine{
-	Name: "sqlite", Dialect: sqlite.Dialect{}, Superuser: "owner", Database: "main",
+	Name: "sqlite", Dialect: sqlite.Dialect{}, Faults: sqliteFaults, Superuser: "owner", Database: "main",
 	Rules: func(db *mvcc.DB, locks *lock.Table, _ *dialect.Settings) isolation.Rules {
 		return sqliterules.New(db, locks)
 	},

@@ -3,6 +3,7 @@ package isolation
 import (
 	"time"
 
+	"github.com/isola/isola/internal/journal"
 	"github.com/isola/isola/internal/lock"
 	"github.com/isola/isola/internal/sqlerr"
 )
@@ -28,6 +29,9 @@ type Client struct {
 	Park func(r *lock.Request, timeout time.Duration) error
 	// Interrupted returns an error if the statement is to stop.
 	Interrupted func() error
+	// Journal holds its transaction's statements, and Conflicted is for Explain. Both may be nil.
+	Journal    *journal.Journal
+	Conflicted func(error)
 }
 
 // Await waits for a queued request. It returns nil if the lock was granted or its resource is
@@ -39,7 +43,7 @@ func (c *Client) Await(locks *lock.Table, r *lock.Request, timeout time.Duration
 	}
 	switch locks.EndWait(r) {
 	case lock.Deadlocked:
-		return sqlerr.Deadlock
+		return c.Explain(&Conflict{Err: sqlerr.Deadlock, Cycle: c.Cycle()})
 	case lock.Withdrawn:
 		return gaveUp
 	}

@@ -46,7 +46,7 @@ func (t *Table) joinCrowd(h *Holder, resource Resource, mode Mode) Outcome {
 		c = &crowd{}
 		t.crowds[resource] = c
 	}
-	r := &Request{Resource: resource, Holder: h, Mode: mode, state: Granted, order: t.tick(), crowd: c, seat: int32(len(c.members))}
+	r := &Request{Resource: resource, Holder: h, Mode: mode, state: Granted, statement: h.client.Statement.Load(), order: t.tick(), crowd: c, seat: int32(len(c.members))}
 	c.members, h.requests = append(c.members, r), append(h.requests, r)
 	return Acquired
 }

@@ -7,7 +7,7 @@ func (t *Table) breakDeadlocks(c *Client) {
 		if cycle == nil {
 			return
 		}
-		t.cancel(lightest(cycle), Deadlocked)
+		t.sacrifice(lightest(cycle))
 	}
 }
 

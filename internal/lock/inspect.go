@@ -11,10 +11,12 @@ type Lock struct {
 	Mode    Mode
 	Client  uint64
 	Granted bool
+	// Statement is its client's when it was asked for, or zero if it came from Grant.
+	Statement uint32
 }
 
 func (r *Request) describe() Lock {
-	return Lock{r.Resource, r.Mode, r.Holder.client.ID, r.state == Granted}
+	return Lock{r.Resource, r.Mode, r.Holder.client.ID, r.state == Granted, r.statement}
 }
 
 // Holders returns the granted locks on a resource.

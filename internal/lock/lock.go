@@ -44,9 +44,12 @@ type Family struct {
 
 // A Client is a thread of control. It waits for one request at a time and never for itself.
 type Client struct {
-	ID      uint64
-	waiting *Request
-	visited uint64 // the latest search that came here
+	ID uint64
+	// Statement numbers what it is running, so that a lock can tell what took it.
+	Statement atomic.Uint32
+	cycle     []Wait // of the deadlock that it last lost
+	waiting   *Request
+	visited   uint64 // the latest search that came here
 }
 
 // A Holder is a set of one client's locks that end together.
@@ -99,14 +102,15 @@ type Request struct {
 	Holder *Holder
 	Mode   Mode
 
-	state  State
-	seat   int32  // its place in crowd
-	crowd  *crowd // unless nil, it is there and not in the queue
-	run    *run   // unless nil, it stands for these locks and is in no queue
-	order  uint64 // of its group, or of its arrival if the family Reorders
-	next   *Request
-	done   chan struct{}
-	answer uint64 // when the wait ended
+	state     State
+	statement uint32 // zero if another recorded it
+	seat      int32  // its place in crowd
+	crowd     *crowd // unless nil, it is there and not in the queue
+	run       *run   // unless nil, it stands for these locks and is in no queue
+	order     uint64 // of its group, or of its arrival if the family Reorders
+	next      *Request
+	done      chan struct{}
+	answer    uint64 // when the wait ended
 }
 
 // Granted reports whether the lock is held. It is for a Family's functions.
@@ -189,7 +193,7 @@ func (t *Table) Acquire(h *Holder, resource Resource, mode Mode, o Options) (Out
 	if mode = h.missing(first, mode); mode == 0 {
 		return Held, nil
 	}
-	r := &Request{Resource: resource, Holder: h, Mode: mode}
+	r := &Request{Resource: resource, Holder: h, Mode: mode, statement: h.client.Statement.Load()}
 	if h.family.Reorders {
 		r.next = r.overtaken(first)
 	}
@@ -219,13 +223,13 @@ func (t *Table) Grant(h *Holder, resource Resource, mode Mode) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if first := t.gather(resource); h.missing(first, mode) != 0 {
-		t.grant(h, resource, mode, first)
+		t.grant(h, resource, mode, first, 0)
 	}
 }
 
-func (t *Table) grant(h *Holder, resource Resource, mode Mode, first *Request) {
+func (t *Table) grant(h *Holder, resource Resource, mode Mode, first *Request, statement uint32) {
 	if !h.closed {
-		t.enqueue(&Request{Resource: resource, Holder: h, Mode: mode, state: Granted}, first)
+		t.enqueue(&Request{Resource: resource, Holder: h, Mode: mode, state: Granted, statement: statement}, first)
 	}
 }
 
@@ -304,7 +308,7 @@ func (t *Table) Inherit(from, to Resource, translate func(*Request) Mode) {
 	t.note(to, footprint.Write)
 	for r := t.queue(from); r != nil; r = r.next {
 		if mode := translate(r); mode != 0 && !t.has(r.Holder, to, mode) {
-			t.grant(r.Holder, to, mode, t.queue(to))
+			t.grant(r.Holder, to, mode, t.queue(to), r.statement)
 		}
 	}
 }

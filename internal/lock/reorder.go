@@ -57,7 +57,7 @@ func (t *Table) untangle(c *Client) {
 	a := rearrangement{Table: t, start: c}
 	if !a.solve(nil) {
 		a.arrange(nil)
-		t.cancel(c.waiting, Deadlocked)
+		t.sacrifice(c.waiting)
 		return
 	}
 	for _, queue := range a.original {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/isola/isola/internal/journal"
 	"github.com/isola/isola/internal/sqlerr"
 )
 
@@ -15,8 +16,10 @@ const MaxTxnSize = 2 << 30
 type Txn struct {
 	db *DB
 	// Owner is whatever the caller keeps about the transaction, for those who meet its versions.
-	Owner  any
-	number atomic.Uint64 // its place in the commit order; zero until it is durable
+	Owner any
+	// Journal, unless nil, is set before its first change.
+	Journal *journal.Journal
+	number  atomic.Uint64 // its place in the commit order; zero until it is durable
 
 	changes []change
 	size    int

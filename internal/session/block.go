@@ -84,6 +84,7 @@ func (b *block) pin() error {
 		// READ ONLY that was set under a savepoint ends with it, so the rules must not count on it.
 		b.client.ReadOnly = b.current.ReadOnly && (len(b.marks) == 0 || b.marks[0].characteristics.ReadOnly)
 		b.client.Deferrable = b.current.Deferrable
+		b.openJournal() // preparing a statement takes the snapshot too
 		b.txn = b.instance.rules.Begin(b.client, b.current.Level, !b.shared() && !b.batch)
 		for i := range b.marks {
 			b.marks[i].changes = b.txn.Savepoint()
@@ -135,6 +136,9 @@ func (b *block) abandon() { _ = b.end(false) } // only a commit can fail
 func (b *block) end(commit bool) (err error) {
 	if commit && b.state.Constraints.Waiting() {
 		err = b.setTiming(nil, false)
+	}
+	if commit && err == nil && b.explicit && b.txn != nil && b.faults != nil && b.txn.Wrote() {
+		err = b.inject(AtCommit)
 	}
 	if commit && err == nil {
 		err = b.commit()

@@ -150,6 +150,9 @@ func (s *Session) runPlan(st *Statement, params []value.Value, sink Sink) (Resul
 
 // execute runs a plan that is ready.
 func (s *Session) execute(st *Statement, params []value.Value, sink Sink) (r Result, err error) {
+	if err := s.beforePlan(st); err != nil {
+		return r, err
+	}
 	p := st.plan
 	s.state.Strict = p.Strict && s.state.StrictWrites
 	if r = (Result{Tree: st.tree, Tag: st.Tag, HasRows: p.Columns != nil}); r.HasRows {
@@ -157,6 +160,9 @@ func (s *Session) execute(st *Statement, params []value.Value, sink Sink) (r Res
 	}
 	if err == nil {
 		err = p.Run(params, sink)
+	}
+	if err != nil {
+		s.explain(err)
 	}
 	return r, err
 }

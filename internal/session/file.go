@@ -137,6 +137,9 @@ func (f *file) forget() {
 }
 
 func (f *file) beginFile(t *ast.Begin) error {
+	if err := f.injectAtClaim(t.Lock); err != nil {
+		return err
+	}
 	if err := f.claim(t.Lock); err != nil { // SQLite takes the lock first, and keeps it
 		return err
 	}

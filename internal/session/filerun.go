@@ -78,7 +78,13 @@ func (f *file) admitPlan(st *Statement, params []value.Value, viewsRead bool) er
 		if err := f.ready(st, params); err != nil {
 			return cmp.Or(f.conn.CheckSchema(), err)
 		}
-		if err := f.claim(f.accessFor(st, viewsRead)); err != nil {
+		access := f.accessFor(st, viewsRead)
+		if f.explicit {
+			if err := f.injectAtClaim(access); err != nil {
+				return err
+			}
+		}
+		if err := f.claim(access); err != nil {
 			return err
 		}
 		if st.catalog == f.catalog() {
@@ -181,6 +187,7 @@ func (f *file) defineInFile(st *Statement, definition ast.Definition) error {
 			return err
 		}
 	}
+	f.sign(f.conn.Data())
 	before := f.mark("")
 	err := f.emptyParent(definition)
 	if err == nil {

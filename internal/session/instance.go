@@ -32,6 +32,8 @@ type Engine struct {
 	Name    string
 	Dialect dialect.Dialect
 	Rules   func(*mvcc.DB, *lock.Table, *dialect.Settings) isolation.Rules
+	// Faults lists the errors that a transaction can get at a point, and that a retry cures.
+	Faults func(Point, isolation.Level, *isolation.Settings) []error
 	// Superuser and Database are what a new instance starts with.
 	Superuser, Database string
 }
@@ -47,6 +49,7 @@ type Options struct {
 	Log     *slog.Logger
 	// ManualPurge leaves purging to calls of Purge.
 	ManualPurge bool
+	Injection   Injection
 	// Detect, unless nil, turns the detector on.
 	Detect *detect.Options
 	// Footprints, unless nil, records what statements touch. It needs ManualPurge.
@@ -71,6 +74,9 @@ type Instance struct {
 
 	detector *detect.Detector // nil while detection is off
 
+	injection Injection
+	conflicts conflictLog
+
 	// publishing makes one step of a commit and its new catalog, for those who pin both together.
 	publishing sync.RWMutex
 
@@ -83,7 +89,7 @@ type Instance struct {
 // Open opens or creates an instance, and brings back its prepared transactions.
 func Open(o Options) (*Instance, error) {
 	in := &Instance{
-		Engine: o.Engine, Log: o.Log, locks: lock.NewTable(), started: time.Now(),
+		Engine: o.Engine, Log: o.Log, locks: lock.NewTable(), started: time.Now(), injection: o.Injection,
 		sessions: map[uint64]*Session{}, branches: map[branchKey]*branch{},
 	}
 	if in.Log == nil {

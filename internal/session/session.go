@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -32,6 +33,9 @@ type Login struct {
 	GavePassword bool
 	// Settings holds the names and values of variables that start, and are reset to, other than the server's.
 	Settings [][2]string
+
+	// Injection, unless nil, replaces the instance's.
+	Injection *Injection
 
 	// Wait does the session's waiting; nil is Wait.Block.
 	Wait func(Wait) (timedOut bool)
@@ -74,6 +78,8 @@ type Session struct {
 	names, sharedNames *nameLocks
 
 	schema schemaState
+	journaling
+	faults *faults // nil unless they are to be injected
 	source detect.Source
 
 	plans planCache
@@ -91,9 +97,10 @@ type Session struct {
 	// killed is set, before stop, when the session must end.
 	killed atomic.Bool
 
-	mu       sync.Mutex
-	activity dialect.Activity
-	awaited  *lock.Request
+	mu           sync.Mutex
+	activity     dialect.Activity
+	awaited      *lock.Request
+	awaitedSince time.Time
 }
 
 // Connect checks a login and starts its session.
@@ -113,11 +120,12 @@ func (in *Instance) Connect(login Login) (*Session, error) {
 	s := &Session{instance: in, login: login, loggedIn: account, wake: make(chan struct{}, 1)}
 	s.info = dialect.Info{ID: login.ID, Account: account.AccountID, Host: login.Hosts[0], Started: in.started}
 	s.activity = dialect.Activity{ID: login.ID, User: login.User, Host: login.Hosts[0], Since: time.Now()}
-	s.client = &isolation.Client{Park: s.park, Interrupted: s.interrupted}
+	s.client = &isolation.Client{Park: s.park, Interrupted: s.interrupted, Conflicted: s.explain}
 	s.client.ID, s.state.Interrupted = login.ID, s.interrupted
 	s.used, s.heldTables = s.newLockSet(), s.newLockSet()
 	s.names, s.sharedNames = s.newNameLocks(isolation.Exclusive), s.newNameLocks(isolation.BarWriters)
 	s.block.Session, s.control = s, lenient{s}
+	s.faults = cmp.Or(login.Injection, &in.injection).start(login.ID)
 	s.begin()
 	s.front = in.Engine.Dialect.Attach(host{s})
 	if s.traits = s.front.Traits(); s.traits.ErrorsAbort {

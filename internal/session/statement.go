@@ -108,6 +108,7 @@ func (s *Session) run(st *Statement, shown string, params []value.Value, sink Si
 	if s.instance.data.Footprints() != nil {
 		defer s.noteStatement(st, s.markSchema() > 0)
 	}
+	s.note(st, shown)
 	if limit := s.values.StatementTimeout; limit > 0 {
 		defer time.AfterFunc(limit, func() { s.Interrupt(sqlerr.StatementTimeout) }).Stop()
 	}
@@ -130,6 +131,7 @@ func (s *Session) conclude(r *Result, err *error) {
 		*err = s.panicked(cause)
 	}
 	s.settle(err)
+	s.closeJournal(err)
 	if s.more, s.notices = false, nil; !s.state.Inherited {
 		s.notices = s.state.Warnings
 	}

@@ -97,7 +97,7 @@ func (s *Session) disengage() {
 }
 
 func (s *Session) forgetTransaction() {
-	s.explicit, s.savepoints = false, nil
+	s.explicit, s.savepoints, s.journalOpen = false, nil, false
 	s.used.ReleaseTo(0)
 }
 

@@ -80,7 +80,7 @@ func (s *Session) showWait(r *lock.Request) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.awaited, s.activity.Waiting, s.activity.WaitingFor = r, r != nil, 0; r != nil {
-		s.activity.WaitingFor = r.Space
+		s.activity.WaitingFor, s.awaitedSince = r.Space, time.Now()
 	}
 }
 
@@ -125,7 +125,7 @@ func (s *Session) start(shown string) error {
 func (s *Session) finish() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.activity.InTransaction, s.activity.Failed, s.activity.TransactionStart = s.explicit, s.block.failed, s.block.started
+	s.activity.InTransaction, s.activity.Failed, s.activity.TransactionStart = s.InTransaction(), s.block.failed, s.block.started
 	if s.activity.Statement, s.slept = "", 0; s.stop.Swap(nil) != nil {
 		select {
 		case <-s.wake:

@@ -173,6 +173,9 @@ func (s *Session) prepareBranch() error {
 		s.endBranch()
 		return err
 	}
+	s.sign(txn.Data())
+	s.client.Journal.Amend(0, uint8(s.current.Level))
+	s.journalOpen = false
 	nobody := &isolation.Client{}
 	b.txn, b.tables, s.txn, s.used, s.savepoints = txn, s.used, nil, s.newLockSet(), nil
 	b.txn.Detach(nobody)

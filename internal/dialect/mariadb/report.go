@@ -67,6 +67,8 @@ func (f *front) Report(r *ast.Report) (*expr.View, error) {
 		}), nil
 	case "PROCESSLIST":
 		return f.processList(list("#Id", "User", "Host", "db", "Command", "#Time", "State", "Info")), nil
+	case "ENGINE":
+		return f.innodbView(list("Type", "Name", "Status"), listStatus)
 	case "DATABASES":
 		return list("Database").Fill(func(add func(...any)) {
 			names := []string{informationSchema}

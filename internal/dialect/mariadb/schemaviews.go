@@ -11,7 +11,7 @@ import (
 
 const informationSchema = "information_schema"
 
-var systemViews = []string{"COLUMNS", "PROCESSLIST", "SCHEMATA", "TABLES"}
+var systemViews = []string{"COLUMNS", "INNODB_LOCKS", "INNODB_LOCK_WAITS", "INNODB_TRX", "PROCESSLIST", "SCHEMATA", "TABLES"}
 
 func (*front) IsSystemDatabase(name string) bool { return strings.EqualFold(name, informationSchema) }
 
@@ -27,6 +27,13 @@ func (f *front) View(name catalog.Name) (*expr.View, error) {
 	switch strings.ToUpper(name.Table) {
 	case "PROCESSLIST":
 		return f.processList(list("#ID", "USER", "HOST", "DB", "COMMAND", "#TIME", "STATE", "INFO")), nil
+	case "INNODB_TRX":
+		return f.innodbView(list("#trx_id", "trx_state", "trx_started", "trx_requested_lock_id", "trx_wait_started", "#trx_mysql_thread_id",
+			"trx_query", "#trx_rows_locked", "#trx_rows_modified", "trx_isolation_level"), listTransactions)
+	case "INNODB_LOCKS":
+		return f.innodbView(list("lock_id", "#lock_trx_id", "lock_mode", "lock_type", "lock_table", "lock_index", "lock_data"), listLocks)
+	case "INNODB_LOCK_WAITS":
+		return f.innodbView(list("#requesting_trx_id", "requested_lock_id", "#blocking_trx_id", "blocking_lock_id"), listLockWaits)
 	case "SCHEMATA":
 		return list("CATALOG_NAME", "SCHEMA_NAME", "DEFAULT_COLLATION_NAME").Fill(func(add func(...any)) {
 			for _, db := range f.databases() {

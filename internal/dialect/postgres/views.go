@@ -86,6 +86,8 @@ func (f *front) View(name catalog.Name) (*expr.View, error) {
 		return list("name", "setting", "short_desc").Fill(f.listSettings), nil
 	case "pg_prepared_xacts":
 		return list("gid", "database:name").Fill(func(func(...any)) {}), nil // this engine prepares no transactions
+	case "pg_locks":
+		return list("locktype", "relation:oid", "pid:int4", "mode", "granted:bool").Fill(f.listLocks), nil
 	case "pg_stat_activity":
 		return list("datname:name", "pid:int4", "usename:name", "xact_start:timestamptz", "state_change:timestamptz", "wait_event_type", "state", "query").Fill(f.listActivity), nil
 	}

@@ -119,3 +119,9 @@ var metadataLocks = &lock.Family{
 		return 0
 	},
 }
+
+func (*rules) ImplicitMode() lock.Mode { return exclusive | record }
+
+func (*rules) Covers(l lock.Lock) (ofGap, change bool) {
+	return l.Mode&(gap|insertion) != 0, l.Mode&(exclusive|record) == exclusive|record
+}

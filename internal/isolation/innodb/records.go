@@ -54,7 +54,7 @@ func (t *txn) lockRecord(ix *isolation.Index, r mvcc.Record, mode lock.Mode, p p
 	}
 	checked := mode&record != 0 && ix.Clustered()
 	if checked && t.tooNew(r) {
-		return attempt{err: sqlerr.StaleSnapshot.New(ix.Table)}
+		return attempt{err: ix.Outdated(r.Key, sqlerr.StaleSnapshot.New(ix.Table))}
 	}
 	a := t.acquire(ix, r.Key, mode, p, 0)
 	if checked && !a.failed() {
@@ -62,7 +62,7 @@ func (t *txn) lockRecord(ix *isolation.Index, r mvcc.Record, mode lock.Mode, p p
 	}
 	// Commit takes no latch, so the writer may have committed and unlocked since the first look.
 	if checked && !a.failed() && t.tooNew(r) {
-		a.err = sqlerr.StaleSnapshot.New(ix.Table)
+		a.err = ix.Outdated(r.Key, sqlerr.StaleSnapshot.New(ix.Table))
 	}
 	return a
 }

@@ -62,7 +62,7 @@ func (t *txn) checkVisible(rows *isolation.Index, key string) error {
 		_, seen, err = rows.RowOf(mvcc.Entry{Key: key}, view.Unsettled())
 	}
 	if !seen && err == nil {
-		return sqlerr.StaleSnapshot.New(rows.Table)
+		return rows.Outdated(key, sqlerr.StaleSnapshot.New(rows.Table))
 	}
 	return err
 }
@@ -93,7 +93,7 @@ func (t *txn) trackLatest(ix *isolation.Index, r mvcc.Range, match func(isolatio
 			}
 		}
 		if relied && err == nil {
-			err = t.serial.Follows(writer)
+			err = t.serial.Follows(writer, resource(m.Index, m.Key))
 		}
 		if err != nil {
 			return err

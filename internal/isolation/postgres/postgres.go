@@ -82,6 +82,9 @@ func (t *txn) takeSnapshot() {
 		t.snapshot = t.data.Snapshot()
 		return t.snapshot.View
 	})
+	if t.serial != nil {
+		t.serial.Journal = t.client.Journal.Keep()
+	}
 }
 
 // noteTracked is for the tracker, through which steps that share no row still affect each other.
@@ -152,8 +155,8 @@ func (t *txn) Data() *mvcc.Txn { return t.data }
 func (t *txn) Commit() error {
 	if t.serial != nil {
 		if err := t.serial.Prepare(t.data.Dropped()); err != nil {
-			t.Rollback()
-			return err
+			defer t.Rollback()
+			return t.client.Explain(err)
 		}
 	}
 	changes := t.data.Mark()

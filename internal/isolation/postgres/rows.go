@@ -54,9 +54,9 @@ func (t *txn) examine(ix *isolation.Index, key string, how isolation.RowLock, vi
 	case h.Live && (!h.Changed || how.Strength == isolation.KeyShare && !h.Major):
 		return h.Seen, isolation.Same, nil
 	case h.Changed && t.repeatable() && h.DeletedNext && how.ToWrite:
-		return "", isolation.Gone, sqlerr.DeletedMeanwhile
+		return "", isolation.Gone, ix.Outdated(key, sqlerr.DeletedMeanwhile)
 	case h.Changed && t.repeatable():
-		return "", isolation.Gone, sqlerr.StaleSnapshot.New(ix.Table)
+		return "", isolation.Gone, ix.Outdated(key, sqlerr.StaleSnapshot.New(ix.Table))
 	case !h.Live:
 		return "", isolation.Gone, nil
 	}

@@ -106,7 +106,7 @@ func (t *txn) reportMisses(ix *isolation.Index, missed []mvcc.Miss, covered mvcc
 		case ofEntry && (m.Key < covered.Low || m.Key >= covered.High):
 			ahead = append(ahead, m)
 		default:
-			if err := t.serial.Missed(writer); err != nil {
+			if err := t.serial.Missed(writer, resource(m.Index, m.Key)); err != nil {
 				return nil, err
 			}
 		}

@@ -189,7 +189,7 @@ func (c *connection) claimWrite(want isolation.Access) error {
 		return err
 	}
 	if c.followCache(); c.snapshot != nil && c.seen != c.version.Load() {
-		return sqlerr.StaleSnapshot.New(database.Key)
+		return &isolation.Conflict{Err: sqlerr.StaleSnapshot.New(database.Key), Changed: database, Changer: c.lastWriter.Load()}
 	}
 	if logged := c.logged(); want < isolation.SoleAccess {
 		return nil

@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 
 	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/journal"
 	"github.com/isola/isola/internal/lock"
 	"github.com/isola/isola/internal/mvcc"
 	"github.com/isola/isola/internal/sqlerr"
@@ -25,6 +26,8 @@ type rules struct {
 	// version counts the commits that changed something. It moves after the changes are published
 	// and is read before a snapshot is taken, so a snapshot with the current version is the latest.
 	version atomic.Uint64
+	// lastWriter is the journal of the commit that last moved version.
+	lastWriter atomic.Pointer[journal.Journal]
 	// outside is the version of the latest commit from outside the shared cache.
 	outside atomic.Uint64
 	// barred is set while a PENDING lock is held for longer than it takes to commit.
@@ -184,6 +187,7 @@ func (c *connection) Commit() error {
 	}
 	err := c.data.Commit()
 	if c.dirty {
+		c.lastWriter.Store(c.data.Journal)
 		c.version.Add(1)
 	}
 	if c.end(); changes > 0 {

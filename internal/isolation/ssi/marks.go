@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/lock"
 	"github.com/isola/isola/internal/mvcc"
 )
 
@@ -38,6 +39,7 @@ func (t *Txn) EndScan(covered mvcc.Range) {
 	last := len(t.scanning) - 1
 	if !covered.Empty() {
 		t.mark(t.scanning[last].index, covered)
+		t.noteScan(mark{t.scanning[last].index, covered})
 	}
 	t.scanning = slices.Delete(t.scanning, last, last+1)
 }
@@ -74,24 +76,32 @@ func (t *Txn) hasReadAny(tables []mvcc.ID) bool {
 	return slices.ContainsFunc(t.marks, func(m indexMarks) bool { return slices.Contains(tables, m.index.Rows.Data.ID()) })
 }
 
-// hasRead is given where a write lies, if anywhere, in each index that the transaction has marked.
-func (t *Txn) hasRead(place func(marked *isolation.Index) (key string, ok bool)) bool {
+// A placer says where a write lies, if anywhere, in an index that a transaction has marked.
+type placer func(marked *isolation.Index) (key string, ok bool)
+
+func (m mark) covers(place placer) bool {
+	key, ok := place(m.index)
+	return ok && key >= m.Low && key < m.High
+}
+
+// hasRead also returns the number of the statement that did, or zero.
+func (t *Txn) hasRead(place placer) (statement uint32, ok bool) {
 	for _, m := range t.marks {
 		if key, ok := place(m.index); ok && m.has(key) {
-			return true
+			return t.readerOf(place), true
 		}
 	}
 	for _, m := range t.scanning {
-		if key, ok := place(m.index); ok && key >= m.Low && key < m.High {
-			return true
+		if m.covers(place) {
+			return t.Journal.Latest(), true
 		}
 	}
-	return false
+	return 0, false
 }
 
 // Inserted follows the addition of an entry to an index.
 func (t *Txn) Inserted(ix *isolation.Index, key string) error {
-	return t.write(func(reader *Txn) bool {
+	return t.write(lock.Resource{Space: uint64(ix.Data.ID()), Key: key}, func(reader *Txn) (uint32, bool) {
 		return reader.hasRead(func(marked *isolation.Index) (string, bool) { return key, marked.Data == ix.Data })
 	})
 }
@@ -101,7 +111,7 @@ func (t *Txn) Inserted(ix *isolation.Index, key string) error {
 func (t *Txn) Replaced(rows *isolation.Index, old mvcc.Record) error {
 	var keyed *mvcc.Index
 	var key string
-	return t.write(func(reader *Txn) bool {
+	return t.write(lock.Resource{Space: uint64(rows.Data.ID()), Key: old.Key}, func(reader *Txn) (uint32, bool) {
 		return reader.hasRead(func(marked *isolation.Index) (string, bool) {
 			if marked.Rows.Data != rows.Data || marked.Clustered() {
 				return old.Key, marked.Data == rows.Data
@@ -115,12 +125,12 @@ func (t *Txn) Replaced(rows *isolation.Index, old mvcc.Record) error {
 }
 
 // write adds an edge from each concurrent transaction that has read what is written.
-func (t *Txn) write(hasRead func(reader *Txn) bool) error {
+func (t *Txn) write(on lock.Resource, hasRead func(reader *Txn) (statement uint32, ok bool)) error {
 	k := t.tracker
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if t.doomed.Load() {
-		return pivotError("conflict in checking")
+		return t.pivotError("conflict in checking")
 	}
 	t.wrote = true
 	overlapping := sort.Search(len(k.committed), func(i int) bool { return k.committed[i].committed > t.began })
@@ -130,8 +140,11 @@ func (t *Txn) write(hasRead func(reader *Txn) bool) error {
 	}
 	for _, readers := range [...][]*Txn{k.active, k.committed[overlapping:], summary} {
 		for _, reader := range readers {
-			if reader != t && !reader.harmless() && hasRead(reader) {
-				if err := t.follow(reader); err != nil {
+			if reader == t || reader.harmless() {
+				continue
+			}
+			if statement, ok := hasRead(reader); ok {
+				if err := t.follow(reader, dependency(reader, t, on, statement)); err != nil {
 					return err
 				}
 			}

@@ -17,8 +17,9 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/lock"
 	"github.com/isola/isola/internal/mvcc"
-	"github.com/isola/isola/internal/sqlerr"
 )
 
 // maxCommitted is how many committed transactions keep marks of their own beside a long one.
@@ -62,6 +63,8 @@ type Txn struct {
 	// them commits with an edge out to a transaction that its snapshot has.
 	threats []*Txn
 	spoilt  bool
+
+	witness
 }
 
 // Begin starts to watch a transaction, whose snapshot it has taken at the same instant. It returns
@@ -106,49 +109,45 @@ func (t *Txn) reach() uint64 {
 
 func (t *Txn) harmless() bool { return t.doomed.Load() || t.safe.Load() }
 
-func pivotError(when string) error {
-	return sqlerr.NotSerializable.New("identification as a pivot, during " + when)
-}
-
 // CheckRead fails if another transaction has picked this one to fail.
 func (t *Txn) CheckRead() error {
 	if t.doomed.Load() {
-		return pivotError("conflict out checking")
+		return t.pivotError("conflict out checking")
 	}
 	return nil
 }
 
 // Missed records that the transaction's snapshot has passed over a change of writer.
-func (t *Txn) Missed(writer *Txn) error {
+func (t *Txn) Missed(writer *Txn, on lock.Resource) error {
 	t.tracker.mu.Lock()
 	defer t.tracker.mu.Unlock()
 	if err := t.CheckRead(); err != nil || t.safe.Load() || writer.doomed.Load() {
 		return err
 	}
-	switch {
+	switch d := dependency(t, writer, on, t.Journal.Latest()); {
 	case !dangerous(t, writer):
-		link(t, writer)
+		link(t, writer, d)
 	case writer.prepared != 0:
-		return sqlerr.NotSerializable.New("conflict out to pivot, during read")
+		return failure("conflict out to pivot, during read", completed(t, writer, d))
 	default:
-		writer.doomed.Store(true)
+		writer.doom(completed(t, writer, d))
 	}
 	return nil
 }
 
 // Follows records that the transaction relies on a change that its snapshot lacks. This too is an
 // edge between concurrent transactions, so it counts like one from a reader.
-func (t *Txn) Follows(earlier *Txn) error {
+func (t *Txn) Follows(earlier *Txn, on lock.Resource) error {
 	t.tracker.mu.Lock()
 	defer t.tracker.mu.Unlock()
-	return t.follow(earlier)
+	return t.follow(earlier, dependency(earlier, t, on, 0))
 }
 
-func (t *Txn) follow(reader *Txn) error {
+func (t *Txn) follow(reader *Txn, d isolation.Dependency) error {
 	if dangerous(reader, t) {
-		return pivotError("write")
+		return failure("identification as a pivot, during write", completed(reader, t, d))
 	}
-	link(reader, t)
+	link(reader, t, d)
 	return nil
 }
 
@@ -162,13 +161,14 @@ func dangerous(reader, writer *Txn) bool {
 	}))
 }
 
-func link(reader, writer *Txn) {
+func link(reader, writer *Txn, d isolation.Dependency) {
 	if writer.prepared != 0 {
-		reader.precede(writer)
+		reader.precede(writer, d)
 	}
 	if writer.committed != 0 || slices.Contains(writer.readers, reader) {
 		return
 	}
+	writer.noteEdgeIn(d)
 	writer.readers = slices.DeleteFunc(append(writer.readers, reader), func(in *Txn) bool {
 		if in.committed != 0 {
 			writer.readReach = max(writer.readReach, in.reach())
@@ -177,9 +177,9 @@ func link(reader, writer *Txn) {
 	})
 }
 
-func (t *Txn) precede(out *Txn) {
+func (t *Txn) precede(out *Txn, d isolation.Dependency) {
 	if t.committed == 0 && (t.firstOut == 0 || out.prepared < t.firstOut) {
-		t.firstOut = out.prepared
+		t.firstOut, t.edgeOut = out.prepared, d
 	}
 }
 
@@ -187,7 +187,7 @@ func (t *Txn) precede(out *Txn) {
 // The indexes that it drops count as overwritten.
 func (t *Txn) Prepare(dropped []mvcc.ID) error {
 	if len(dropped) > 0 {
-		if err := t.write(func(reader *Txn) bool { return reader.hasReadAny(dropped) }); err != nil {
+		if err := t.write(lock.Resource{}, func(reader *Txn) (uint32, bool) { return 0, reader.hasReadAny(dropped) }); err != nil {
 			return err
 		}
 	}
@@ -195,21 +195,22 @@ func (t *Txn) Prepare(dropped []mvcc.ID) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if t.doomed.Load() {
-		return pivotError("commit attempt")
+		return t.pivotError("commit attempt")
 	}
 	running := func(in *Txn) bool { return in.committed == 0 && !in.readOnly && !in.harmless() }
 	for _, pivot := range t.readers {
-		if running(pivot) && slices.ContainsFunc(pivot.readers, running) {
+		if in := slices.IndexFunc(pivot.readers, running); in >= 0 && running(pivot) {
+			structure := []isolation.Dependency{pivot.edgeFrom(pivot.readers[in]), t.edgeFrom(pivot)}
 			if pivot.prepared != 0 {
-				return sqlerr.NotSerializable.New("commit attempt with conflict in from prepared pivot")
+				return failure("commit attempt with conflict in from prepared pivot", structure)
 			}
-			pivot.doomed.Store(true)
+			pivot.doom(structure)
 		}
 	}
 	k.clock++
 	t.prepared = k.clock
 	for _, reader := range t.readers {
-		reader.precede(t)
+		reader.precede(t, t.edgeFrom(reader))
 	}
 	return nil
 }
@@ -228,7 +229,7 @@ func (t *Txn) End(committed bool) (spoilt []*Txn) {
 	if t.readers, t.threats = nil, nil; committed && t.marks != nil {
 		k.committed = append(k.committed, t)
 	} else {
-		t.marks = nil
+		t.marks, t.scans = nil, nil
 	}
 	for _, reader := range k.active {
 		i := slices.Index(reader.threats, t)
@@ -260,7 +261,7 @@ func (k *Tracker) forget() {
 		if oldest.committed > horizon {
 			k.summarize(oldest)
 		}
-		oldest.marks, k.committed[0], k.committed = nil, nil, k.committed[1:]
+		oldest.marks, oldest.scans, k.committed[0], k.committed = nil, nil, nil, k.committed[1:]
 	}
 }
 

@@ -145,14 +145,13 @@ func (c *mariadbConn) close(ctx context.Context) {
 var rowWait = regexp.MustCompile(`\nLOCK WAIT .*\n(?:MariaDB|MySQL) thread id (\d+),`)
 
 func (s *mariadbScratch) blocked(ctx context.Context, sessions []conn) (bool, error) {
-	waiting, err := s.ask(ctx, "SELECT id FROM information_schema.processlist WHERE state LIKE 'Waiting for %lock' OR state IN ('User lock', 'Waiting for a row')")
+	waiting, err := s.ask(ctx, "SELECT id FROM information_schema.processlist WHERE state LIKE 'Waiting for %lock' OR state = 'User lock'")
 	if err != nil {
 		return false, err
 	}
 	ids := slices.Concat(waiting...)
-	const notSupported = 1235 // from Isola's own server, whose process list has said it all
 	status, err := s.ask(ctx, "SHOW ENGINE INNODB STATUS")
-	if err != nil && !errors.Is(err, &mysql.MySQLError{Number: notSupported}) {
+	if err != nil {
 		return false, err
 	}
 	_, current, _ := strings.Cut(strings.Join(slices.Concat(status...), ""), "LIST OF TRANSACTIONS FOR EACH SESSION")

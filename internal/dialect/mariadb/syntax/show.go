@@ -33,6 +33,11 @@ func (c *cursor) show() ast.Statement {
 		if c.accept("FOR") {
 			r.Account = new(c.accountID("%"))
 		}
+	case "ENGINE":
+		if !c.accept("INNODB") || !c.accept("STATUS") {
+			unsupported("SHOW ENGINE other than INNODB STATUS")
+		}
+		return r
 	case "CREATE":
 		if !c.accept("TABLE") {
 			unsupported("SHOW CREATE " + c.keyword(c.i))

@@ -1,6 +1,12 @@
 package failure
 
-import "github.com/isola/isola/internal/sqlerr"
+import (
+	"cmp"
+	"strings"
+
+	"github.com/isola/isola/internal/inspect"
+	"github.com/isola/isola/internal/sqlerr"
+)
 
 var concurrency = forms{
 	sqlerr.Deadlock:         {state: "40P01", message: "deadlock detected"},
@@ -14,4 +20,14 @@ var concurrency = forms{
 	},
 	sqlerr.TxnTooLarge:   {state: "54000", message: "transaction is too large"},
 	sqlerr.CommitUnknown: {state: "40003", message: "the outcome of the commit is unknown: %[1]v"},
+}
+
+// describeConflict adds both sides of a conflict to what PostgreSQL says of it.
+func describeConflict(e *inspect.Error) *sqlerr.Report {
+	r := Describe(e.Err)
+	// A key may hold any byte, and a message is text that ends at a zero.
+	sides := strings.ReplaceAll(strings.ToValidUTF8(inspect.Numbered("process").Conflict(e.Conflict), "\uFFFD"), "\x00", "\uFFFD")
+	r.Detail = strings.TrimSpace(r.Detail + "\n" + sides)
+	r.Hint = cmp.Or(r.Hint, "See isola.conflicts for the statements of each transaction.")
+	return r
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/isola/isola/internal/inspect"
 	"github.com/isola/isola/internal/sqlerr"
 )
 
@@ -31,6 +32,9 @@ var (
 func Describe(err error) *sqlerr.Report {
 	if report, ok := errors.AsType[*sqlerr.Report](err); ok {
 		return report
+	}
+	if explained, ok := errors.AsType[*inspect.Error](err); ok {
+		return describeConflict(explained)
 	}
 	condition, args, _ := sqlerr.Split(err)
 	if i, ok := missingColumn[condition]; ok && slices.Contains(systemColumns, args[i]) {
