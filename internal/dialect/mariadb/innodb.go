@@ -22,7 +22,7 @@ func (f *front) innodbView(l *expr.Listing, rows func(inspect.Source, func(...an
 
 // recordWaits leaves out the waits for metadata, of which InnoDB knows nothing.
 func recordWaits(source inspect.Source) []inspect.Wait {
-	return slices.DeleteFunc(source.LockWaits(), func(w inspect.Wait) bool { return w.Scope != inspect.OfRecord })
+	return slices.DeleteFunc(source.LockWaits(), func(w inspect.Wait) bool { return w.Scope != inspect.OfRecord && w.Own.Mode != "AUTO-INC" })
 }
 
 func waitsBySession(source inspect.Source) map[uint64][]inspect.Wait {
@@ -68,7 +68,7 @@ func listLocks(source inspect.Source, add func(...any)) {
 			}
 			if id := lockID(c, w.Target); !listed[id] {
 				listed[id] = true
-				add(id, int(c.Session), strength, "RECORD", quoteTable(catalog.Name{Database: w.Database, Table: w.Table}), w.Index,
+				add(id, int(c.Session), strength, strings.ToUpper(string(w.Scope)), quoteTable(catalog.Name{Database: w.Database, Table: w.Table}), orNull(w.Index),
 					orNull(pick(w.Key == "end", "supremum pseudo-record", w.Key)))
 			}
 		}

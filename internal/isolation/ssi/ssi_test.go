@@ -34,7 +34,7 @@ func (f *fixture) writeAndCommit(t *Txn, key string) {
 }
 
 func TestMarksStayBoundedBesideALongTransaction(t *testing.T) {
-	f := &fixture{T: t}
+	f := &fixture{T: t, table: isolation.Index{Data: &mvcc.Index{}}}
 	long, skewed := f.begin(), f.begin()
 	f.read(long, "x")
 	f.read(skewed, "y")
@@ -56,7 +56,7 @@ func TestMarksStayBoundedBesideALongTransaction(t *testing.T) {
 }
 
 func TestNeighbouringKeysDoNotConflict(t *testing.T) {
-	f := &fixture{T: t}
+	f := &fixture{T: t, table: isolation.Index{Data: &mvcc.Index{}}}
 	a, b := f.begin(), f.begin()
 	f.read(a, "k1")
 	f.read(b, "k2")

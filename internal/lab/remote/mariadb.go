@@ -3,7 +3,6 @@ package remote
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"net"
 	"net/url"
 	"regexp"
