@@ -157,14 +157,17 @@ func (s *settings) queue(ctx context.Context, c *contender, rows int) (timing.Re
 		return timing.Result{}, err
 	}
 	var added atomic.Int64
-	level := "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED"
-	return c.connected(ctx, clients, func(conns []*sql.Conn) (timing.Result, error) {
-		for _, conn := range conns {
-			if c.engine == "mariadb" { // where it is not the default, and gap locks would make the takers deadlock
-				if err := execute(ctx, conn, level); err != nil {
-					return timing.Result{}, err
+	return c.connected(ctx, clients, func(conns []*sql.Conn) (_ timing.Result, err error) {
+		if c.engine == "mariadb" { // whose default level has gap locks, on which the takers would deadlock
+			setLevel := func(level string) {
+				for _, conn := range conns {
+					err = errors.Join(err, execute(ctx, conn, "SET SESSION TRANSACTION ISOLATION LEVEL "+level))
 				}
 			}
+			if setLevel("READ COMMITTED"); err != nil {
+				return timing.Result{}, err
+			}
+			defer setLevel("REPEATABLE READ")
 		}
 		return timing.Run(clients, s.turn/4, func(i int) error {
 			var id int

@@ -1,6 +1,7 @@
 package session_test
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -16,7 +17,12 @@ import (
 // Updates of a hot row build on one another before their sync. Even so, whatever a client is told,
 // in any way, must survive when the disk fails and the power is cut.
 func TestHotRowShowsOnlyWhatIsDurable(t *testing.T) {
-	for failAt := int64(20); failAt < 30; failAt++ {
+	observers := []string{
+		"UPDATE t SET n = LAST_INSERT_ID(n) WHERE id = 1",
+		"SELECT LAST_INSERT_ID(n) FROM t WHERE id = 1 FOR UPDATE",
+		"SELECT LAST_INSERT_ID(n) FROM t WHERE id = 1 FOR UPDATE SKIP LOCKED",
+	}
+	for failAt := int64(12); failAt < 27; failAt++ {
 		var syncs atomic.Int64
 		d := newDisk(t)
 		files := errorfs.Wrap(d.files, errorfs.InjectorFunc(func(op errorfs.Op) error {
@@ -33,10 +39,7 @@ func TestHotRowShowsOnlyWhatIsDurable(t *testing.T) {
 		const increment = "UPDATE t SET n = LAST_INSERT_ID(n + 1) WHERE id = 1"
 		var acknowledged atomic.Int64
 		var running sync.WaitGroup
-		statements := []string{
-			increment, increment, increment, increment, increment, increment, "UPDATE t SET n = LAST_INSERT_ID(n) WHERE id = 1",
-			"SELECT LAST_INSERT_ID(n) FROM t WHERE id = 1 FOR UPDATE", "SELECT LAST_INSERT_ID(n) FROM t FOR UPDATE SKIP LOCKED",
-		}
+		statements := slices.Repeat([]string{increment, increment, observers[int(failAt)%len(observers)]}, 4)
 		told := make([]int, len(statements))
 		for i, statement := range statements {
 			c := connect(t, instance)
@@ -44,6 +47,8 @@ func TestHotRowShowsOnlyWhatIsDurable(t *testing.T) {
 				for syncs.Load() < failAt && !strings.HasPrefix(c.try(statement), "error") {
 					if told[i], _ = strconv.Atoi(c.try("SELECT LAST_INSERT_ID()")); statement == increment {
 						acknowledged.Add(1)
+					} else {
+						time.Sleep(100 * time.Microsecond) // or it would spin
 					}
 				}
 			})
