@@ -17,6 +17,7 @@ import (
 const (
 	exitFailed   = 1
 	exitBadInput = 2
+	exitCutShort = 3
 )
 
 // A failed error comes from doing the work. Any other is a fault in the command's input.
@@ -36,7 +37,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		SilenceErrors: true,
 	}
 	root.AddCommand(serveCommand(), analyzeCommand())
-	root.AddCommand(runCommand(), shellCommand(), matrixCommand())
+	root.AddCommand(runCommand(), exploreCommand(), shellCommand(), matrixCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -48,6 +49,9 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	_, _ = fmt.Fprintln(stderr, "isola:", err)
 	if _, ok := errors.AsType[failed](err); ok {
 		return exitFailed
+	}
+	if errors.Is(err, errCutShort) {
+		return exitCutShort
 	}
 	return exitBadInput
 }

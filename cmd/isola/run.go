@@ -29,7 +29,7 @@ func runCommand() *cobra.Command {
 		Long: `Play .txn files, each on a fresh database, and print a timeline with a column for each session.
 
 A file has one step a line, such as "T1: BEGIN". With --check, the exit code is 1 if any step's
-outcome differs from the one recorded under it.`,
+outcome differs from the one recorded under it. Otherwise it is 1 if an "assert:" query is not true.`,
 		Example: `  isola run examples/stock-sold-twice.txn
   isola run examples/stock-sold-twice.txn --level read-committed
   isola run examples --check --on mariadb://root@127.0.0.1:3306`,
@@ -63,6 +63,7 @@ func (r runner) say(format string, args ...any) { _, _ = fmt.Fprintf(r.out, form
 
 func (r runner) playAll(ctx context.Context, scenarios []*lab.Scenario) error {
 	different := 0
+	var broken []error
 	for _, s := range scenarios {
 		if len(scenarios) > 1 && !r.check && !r.record {
 			r.say("%s\n", termtable.Detect(r.out).Paint(termtable.Bold, termtable.Escape(s.Path)))
@@ -88,7 +89,12 @@ func (r runner) playAll(ctx context.Context, scenarios []*lab.Scenario) error {
 				return failed{err}
 			}
 			r.say("recorded %s\n", termtable.Escape(s.Path))
+		case !r.check && s.FailedAssertion(turns) != "":
+			broken = append(broken, errors.New(termtable.Escape(s.FailedAssertion(turns))))
 		}
+	}
+	if broken != nil {
+		return failed{errors.Join(broken...)}
 	}
 	if r.check {
 		r.say("%d passed, %d failed\n", len(scenarios)-different, different)

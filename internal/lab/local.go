@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/isola/isola/internal/detect"
 	"github.com/isola/isola/internal/dialect"
 	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/session"
@@ -28,7 +29,6 @@ type Local struct {
 	level     *isolation.Level // nil for the default
 	actors    []*actor         // in order of first appearance
 	now       time.Duration
-	yield     chan struct{}
 	finished  []Outcome // in this turn
 	cancelled <-chan struct{}
 }
@@ -44,7 +44,8 @@ type actor struct {
 	wait    *session.Wait // nil unless its statement is suspended
 	// deadline is when its wait times out, or else when it has been idle in a transaction too long.
 	deadline time.Duration
-	resume   chan bool // receives whether the wait timed out
+	timedOut bool // how its last wait ended
+	thread   *coroutine
 }
 
 // never is the deadline of what has no time limit.
@@ -78,7 +79,7 @@ func (v LocalVenue) OpenLocal(level *isolation.Level) (*Local, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Local{instance: instance, manner: manner, database: o.Engine.Database, level: level, yield: make(chan struct{})}
+	l := &Local{instance: instance, manner: manner, database: o.Engine.Database, level: level}
 	if o.Dir == "" {
 		l.database = ScratchName
 	}
@@ -90,19 +91,44 @@ func (v LocalVenue) OpenLocal(level *isolation.Level) (*Local, error) {
 
 // Close implements Stage.
 func (l *Local) Close() error {
+	err := l.dismiss()
+	for _, a := range l.actors {
+		a.thread.stop()
+	}
+	return err
+}
+
+// dismiss ends the sessions and closes the instance, after which the stage can take another.
+func (l *Local) dismiss() error {
+	if l.instance == nil {
+		return nil
+	}
 	for _, a := range l.actors {
 		if a.session != nil {
 			a.session.Kill() // all at once, so that no waiting statement gets to run
 		}
 	}
 	l.settle()
-	return l.instance.Close()
+	for _, a := range l.actors {
+		a.ended = nil
+	}
+	instance := l.instance
+	l.instance, l.now = nil, 0
+	return instance.Close()
+}
+
+// Anomalies returns what the detector has found so far, if the venue's options turned it on.
+func (l *Local) Anomalies() []detect.Report {
+	if d := l.instance.Detector(); d != nil {
+		return d.Anomalies()
+	}
+	return nil
 }
 
 func (l *Local) actor(name string) *actor {
 	i := slices.IndexFunc(l.actors, func(a *actor) bool { return a.name == name })
 	if i < 0 {
-		i, l.actors = len(l.actors), append(l.actors, &actor{name: name, deadline: never, resume: make(chan bool)})
+		i, l.actors = len(l.actors), append(l.actors, &actor{name: name, deadline: never, thread: newCoroutine()})
 	}
 	return l.actors[i]
 }
@@ -150,8 +176,8 @@ func (l *Local) connect(a *actor, credentials []string) *Failure {
 	}
 	login := session.Login{Hosts: []string{"localhost"}, Database: l.database, Owner: len(credentials) == 0, Wait: func(w session.Wait) bool {
 		a.wait, a.deadline = &w, l.after(w.Timeout)
-		l.yield <- struct{}{}
-		return <-a.resume
+		a.thread.pause()
+		return a.timedOut
 	}}
 	if l.manner.parameters {
 		for _, parameter := range strings.FieldsFunc(strings.Join(credentials, "&"), func(r rune) bool { return r == '&' }) {
@@ -167,6 +193,7 @@ func (l *Local) connect(a *actor, credentials []string) *Failure {
 	if a.session, err = l.instance.Connect(login); err != nil {
 		return l.failure(err)
 	}
+	a.session.SetSource(detect.Source{Name: a.name})
 	return nil
 }
 
@@ -180,7 +207,7 @@ func (l *Local) disconnect(a *actor) {
 
 func (l *Local) start(a *actor, o Outcome) {
 	a.outcome = o
-	go func() {
+	a.thread.job = func() {
 		if err := l.run(a); err != nil {
 			a.outcome.Err, a.outcome.Columns, a.outcome.Rows = l.failure(err), nil, nil
 		}
@@ -189,8 +216,7 @@ func (l *Local) start(a *actor, o Outcome) {
 			a.deadline = l.after(limit)
 		}
 		l.finished = append(l.finished, a.outcome)
-		l.yield <- struct{}{}
-	}()
+	}
 	l.await(a)
 }
 
@@ -198,7 +224,7 @@ func (l *Local) run(a *actor) error {
 	o := &a.outcome
 	for text, more := o.Statement, true; more; more = text != "" {
 		o.Columns, o.Rows = nil, nil
-		result, rest, err := a.session.Query(text, l.manner.several, &collector{actor: a, manner: l.manner})
+		result, rest, err := a.session.Query(text, l.manner.several, &collector{actor: a, manner: &l.manner})
 		if err != nil {
 			return err
 		}
@@ -209,17 +235,12 @@ func (l *Local) run(a *actor) error {
 
 // await lets a session run until it hands control back, interrupting it if the step is cancelled.
 func (l *Local) await(a *actor) {
-	select {
-	case <-l.yield:
-	case <-l.cancelled:
-		a.session.Interrupt(sqlerr.Interrupted)
-		<-l.yield
-	}
+	a.session.Watch(session.Cancel{Statement: l.cancelled})
+	a.thread.resume()
 }
 
 func (l *Local) wake(a *actor, timedOut bool) {
-	a.wait = nil
-	a.resume <- timedOut
+	a.wait, a.timedOut = nil, timedOut
 	l.await(a)
 }
 
@@ -267,16 +288,24 @@ func (l *Local) runnable() (next *actor) {
 	return next
 }
 
-// tick moves the clock to the next deadline, and ends that wait or that idle session. It reports
-// whether there was any.
-func (l *Local) tick() bool {
-	var next *actor
+func (a *actor) hasDeadline() bool {
+	return a.deadline != never || a.wait != nil && a.wait.Request == nil
+}
+
+// nextDue returns the session whose deadline comes first, or nil.
+func (l *Local) nextDue() (next *actor) {
 	for _, a := range l.actors {
-		timed := a.deadline != never || a.wait != nil && a.wait.Request == nil
-		if timed && (next == nil || a.deadline < next.deadline) {
+		if a.hasDeadline() && (next == nil || a.deadline < next.deadline) {
 			next = a
 		}
 	}
+	return next
+}
+
+// tick moves the clock to the next deadline, and ends that wait or that idle session. It reports
+// whether there was any.
+func (l *Local) tick() bool {
+	next := l.nextDue()
 	if next == nil {
 		return false
 	}
@@ -305,7 +334,7 @@ func (l *Local) passTime(until *actor) error {
 // A collector is the session.Sink that fills in an actor's outcome.
 type collector struct {
 	*actor
-	manner  manner
+	manner  *manner
 	columns []expr.Column
 }
 
@@ -318,12 +347,11 @@ func (c *collector) Columns(columns []expr.Column) error {
 }
 
 func (c *collector) Row(row []value.Value) error {
-	cells := make([]string, len(row))
-	for i, v := range row {
-		if cells[i] = "NULL"; !v.IsNull() {
-			cells[i] = c.manner.text(v, c.columns[i].Type, c.session.Settings())
+	c.outcome.AddRow(len(row), func(i int) (string, bool) {
+		if row[i].IsNull() {
+			return "", true
 		}
-	}
-	c.outcome.Rows = append(c.outcome.Rows, cells)
+		return c.manner.text(row[i], c.columns[i].Type, c.session.Settings()), false
+	})
 	return nil
 }

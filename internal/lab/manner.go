@@ -29,10 +29,63 @@ type manner struct {
 	accepts       func(verifier []byte, password string) bool
 	failure       func(error, *sqlerr.Report) *Failure
 	text          func(value.Value, value.Type, *dialect.Settings) string
+	syntax        syntax
+	// setLevel, followed by a level, sets it for a session.
+	setLevel string
+	cause    func(code string) cause
+}
+
+// A cause is what an error means for a program.
+type cause uint8
+
+const (
+	mistake  cause = iota // the statement is wrong, whatever others do
+	refusal               // the data does not allow it
+	conflict              // the transaction lost to another, and may be retried
+	deadlock              // so, in a cycle of waits
+)
+
+// causeOfState goes by the SQL standard's codes.
+func causeOfState(state string) cause {
+	switch {
+	case state == "40P01":
+		return deadlock
+	case state == "40001" || state == "55P03":
+		return conflict
+	case state == "25P02" || state == "21000" || strings.HasPrefix(state, "22") || strings.HasPrefix(state, "23"):
+		return refusal
+	}
+	return mistake
+}
+
+func causeInMariaDB(code string) cause {
+	switch number, state, _ := strings.Cut(code, " "); number {
+	case "1213":
+		return deadlock
+	case "1020", "1205", "1412":
+		return conflict
+	case "1052": // an ambiguous column has the state of a broken constraint
+		return mistake
+	default:
+		return causeOfState(strings.Trim(state, "()"))
+	}
+}
+
+// causeInSQLite takes an extended code, whose low byte is the primary one.
+func causeInSQLite(code string) cause {
+	const busy, locked, constraint = 5, 6, 19
+	switch number, _ := strconv.Atoi(code); number & 0xFF {
+	case busy, locked:
+		return conflict
+	case constraint:
+		return refusal
+	}
+	return mistake
 }
 
 var manners = map[string]manner{
 	"mariadb": {
+		syntax: syntax{backslashes: true, hashes: true}, cause: causeInMariaDB, setLevel: "SET SESSION TRANSACTION ISOLATION LEVEL ",
 		levelVariable: "transaction_isolation", level: isolation.Level.String,
 		accepts: func(verifier []byte, password string) bool {
 			return bytes.Equal(verifier, mariadb.Dialect{}.Verifier(password))
@@ -52,7 +105,7 @@ var manners = map[string]manner{
 		},
 	},
 	"sqlite": {
-		several: true, parameters: true,
+		several: true, parameters: true, syntax: syntax{brackets: true}, cause: causeInSQLite,
 		failure: func(_ error, r *sqlerr.Report) *Failure { return &Failure{strconv.Itoa(r.Code), r.Message} },
 		text: func(v value.Value, _ value.Type, _ *dialect.Settings) string {
 			if v.Kind() == value.KindFloat {
@@ -62,6 +115,7 @@ var manners = map[string]manner{
 		},
 	},
 	"postgres": {
+		syntax: syntax{dollars: true}, cause: causeOfState, setLevel: "SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL ",
 		several: true, accepts: scram.Accepts, levelVariable: "default_transaction_isolation",
 		level:   func(l isolation.Level) string { return strings.ToLower(l.SQL()) },
 		failure: func(_ error, r *sqlerr.Report) *Failure { return &Failure{r.State, r.Message} },

@@ -16,17 +16,23 @@ type Setting struct {
 	// Level is nil for an engine that has none; Variant names whatever else is set.
 	Level   *isolation.Level
 	Variant string
-	// opening is what each session runs to begin its transaction.
-	opening []string
+	// opening is what a session runs to have the variant, and everywhere what gives it to all.
+	opening    []string
+	everywhere string
 }
 
-// settings lists those of a venue's engine.
+const snapshotCheck = "snapshot check"
+
+func (s Setting) title(engine string) string { return strings.TrimSuffix(engine+", "+s.Variant, ", ") }
+
+// settings lists those of a venue's engine, with Isola's default variant first.
 func settings(ctx context.Context, venue Venue) (all []Setting, err error) {
 	variants := []Setting{{}}
 	switch venue.Engine() {
 	case "sqlite":
 		for _, mode := range []string{"DELETE", "WAL"} {
-			all = append(all, Setting{Variant: "journal_mode " + mode, opening: []string{"PRAGMA journal_mode = " + mode, "BEGIN"}})
+			pragma := "PRAGMA journal_mode = " + mode
+			all = append(all, Setting{Variant: "journal_mode " + mode, opening: []string{pragma}, everywhere: pragma})
 		}
 		return all, nil
 	case "mariadb":
@@ -35,9 +41,10 @@ func settings(ctx context.Context, venue Venue) (all []Setting, err error) {
 		err = onStage(ctx, venue, nil, func(stage Stage) error {
 			turn, err := stage.Play(ctx, Step{Session: setupSession, Statement: "SELECT @@" + check})
 			if turn.Own.Err == nil {
-				variants = []Setting{
-					{Variant: "snapshot check ON", opening: []string{"SET " + check + " = ON"}},
-					{Variant: "snapshot check OFF", opening: []string{"SET " + check + " = OFF"}},
+				variants = nil
+				for _, state := range []string{"ON", "OFF"} {
+					assignment := check + " = " + state
+					variants = append(variants, Setting{nil, snapshotCheck + " " + state, []string{"SET " + assignment}, "SET GLOBAL " + assignment})
 				}
 			}
 			return err
@@ -45,7 +52,8 @@ func settings(ctx context.Context, venue Venue) (all []Setting, err error) {
 	}
 	for _, variant := range variants {
 		for level := isolation.ReadUncommitted; level <= isolation.Serializable; level++ {
-			all = append(all, Setting{&level, variant.Variant, append(slices.Clip(variant.opening), "BEGIN")})
+			variant.Level = &level
+			all = append(all, variant)
 		}
 	}
 	return all, err
@@ -106,7 +114,7 @@ func (s Setting) verdict(ctx context.Context, stage Stage, a Anomaly) (Verdict, 
 				return "", fmt.Errorf("%s: %s", statement, turn.Own)
 			}
 		}
-		if happened, err := p.happens(ctx, stage, s.opening); happened || err != nil {
+		if happened, err := p.happens(ctx, stage, append(slices.Clip(s.opening), "BEGIN")); happened || err != nil {
 			return []Verdict{Happens, InWrites}[verdict], err
 		}
 	}
@@ -114,7 +122,7 @@ func (s Setting) verdict(ctx context.Context, stage Stage, a Anomaly) (Verdict, 
 }
 
 func (m Measurement) row(anomalies []Anomaly) []termtable.Cell {
-	row := []termtable.Cell{{Text: strings.TrimSuffix(m.Engine+", "+m.Variant, ", ")}, {}}
+	row := []termtable.Cell{{Text: m.title(m.Engine)}, {}}
 	if m.Level != nil {
 		row[1].Text = m.Level.SQL()
 	}
@@ -152,7 +160,7 @@ func Matrix(measured []Measurement, terminal termtable.Terminal) string {
 		return table.Render(terminal)
 	}
 	key := fmt.Sprintf("%s: it happened.  %s: only through the condition of an UPDATE or DELETE.  %s: it was prevented.\n", Happens, InWrites, Prevented)
-	if slices.ContainsFunc(measured, func(m Measurement) bool { return strings.HasPrefix(m.Variant, "snapshot check") }) {
+	if slices.ContainsFunc(measured, func(m Measurement) bool { return strings.HasPrefix(m.Variant, snapshotCheck) }) {
 		key += "The snapshot check is innodb_snapshot_isolation.\n"
 	}
 	key += "\n"

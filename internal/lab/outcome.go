@@ -22,6 +22,35 @@ type Outcome struct {
 	Affected uint64
 	// RolledBack is set for a COMMIT that could only roll back.
 	RolledBack bool
+	// Skipped is set for a step in a branch that was not taken.
+	Skipped bool
+
+	// firstNulls tells the NULLs of the first row from text that reads so.
+	firstNulls []bool
+	captured   bool // by \gset
+}
+
+// AddRow adds a row to the result, given the number of its cells and each of them.
+func (o *Outcome) AddRow(width int, cell func(i int) (text string, null bool)) {
+	row, first := make([]string, width), len(o.Rows) == 0
+	if first {
+		o.firstNulls = make([]bool, width)
+	}
+	for i := range row {
+		var null bool
+		if row[i], null = cell(i); null {
+			row[i] = "NULL"
+		}
+		if first {
+			o.firstNulls[i] = null
+		}
+	}
+	o.Rows = append(o.Rows, row)
+}
+
+// changed reports whether a statement that succeeded has written rows.
+func (o Outcome) changed() bool {
+	return o.Columns == nil && o.Affected > 0 || len(o.Rows) > 0 && strings.Contains(strings.ToUpper(o.Statement), "RETURNING")
 }
 
 // A Failure is an error as a server reports it.
@@ -41,11 +70,12 @@ func RolledBack(statement, tag string) bool {
 const (
 	waits      = "waits"
 	rolledBack = "rolled back"
+	skipped    = "skipped"
 	resumes    = " resumes: "
 )
 
 var (
-	outcomePattern = regexp.MustCompile(`^(ok|waits|no rows|rolled back|affected \d+|rows \(.*|error [^:]*:.*|error \d.*|\S+ resumes: .*)$`)
+	outcomePattern = regexp.MustCompile(`^(ok|waits|skipped|no rows|rolled back|affected \d+|rows \(.*|error [^:]*:.*|error \d.*|\S+ resumes: .*)$`)
 	errorMessage   = regexp.MustCompile(`^((?:\S+ resumes: )?error [^:]*):.*`)
 	returnsRows    = regexp.MustCompile(`(?is)^(/\*.*?\*/|[(\s])*(SELECT|SHOW|WITH|VALUES|TABLE|PRAGMA|XA\s+RECOVER|EXPLAIN|DESC|DESCRIBE)\b|\bRETURNING\b`)
 	changesRows    = regexp.MustCompile(`(?is)^(/\*.*?\*/|\s)*(INSERT|UPDATE|DELETE|REPLACE)\b`)
@@ -58,6 +88,8 @@ func (o Outcome) String() string {
 	switch {
 	case o.Waiting:
 		return waits
+	case o.Skipped:
+		return skipped
 	case o.Err != nil:
 		return "error " + o.Err.Code + ": " + strings.Join(strings.Fields(o.Err.Message), " ")
 	case o.RolledBack && o.Statement == "COMMIT": // scenarios record its other spellings as "ok"

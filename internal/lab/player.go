@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -48,20 +49,26 @@ func (s Step) Command(waiting bool) (name string, args []string, err error) {
 	}
 	switch {
 	case name != "" && name != Connect && (len(args) > 0 || name != Wait && name != Disconnect):
-		err = &StepError{s.Statement + ` is not one of \wait, \disconnect and \connect USER PASSWORD`}
+		err = &StepError{s.Statement + ` is not one of \wait, \disconnect and \connect USER PASSWORD, nor \if, \elif, \else or \endif; \gset goes at the end of its query`}
 	case name == Wait && !waiting:
 		err = &StepError{s.Session + " has no waiting statement"}
 	case waiting && name != Wait && name != Disconnect:
-		err = &StepError{fmt.Sprintf(`%s is still waiting; let another session go on first, or write "%[1]s: \wait"`, s.Session)}
+		err = stillWaiting(s.Session)
 	}
 	return name, args, err
 }
 
+func stillWaiting(session string) error {
+	return &StepError{fmt.Sprintf(`%s is still waiting; let another session go on first, or write "%[1]s: \wait"`, session)}
+}
+
 // PlayAt plays the scenario on a fresh database, and returns the turns as far as it got.
 func (s *Scenario) PlayAt(ctx context.Context, venue Venue, level *isolation.Level) (turns []Turn, err error) {
-	err = onStage(ctx, venue, level, func(stage Stage) error {
+	err = onStage(ctx, venue, level, func(stage Stage) (err error) {
+		scripted := interpret(stage, venue.Engine())
+		defer func() { err = cmp.Or(err, scripted.stop()) }()
 		for _, step := range s.Steps {
-			turn, err := stage.Play(ctx, step)
+			turn, err := scripted.Play(ctx, step)
 			if ctx.Err() != nil {
 				err = context.Cause(ctx)
 			}

@@ -31,7 +31,7 @@ type Scenario struct {
 	lineEnd string // to write, unless empty
 }
 
-// A Step is one statement of one session, or one of the commands \wait, \connect and \disconnect.
+// A Step is one statement of one session, or a command such as \wait or \if.
 type Step struct {
 	Session, Statement string
 	// Recorded holds the step's own outcome, and then those of the waiting statements that it let finish.
@@ -120,6 +120,9 @@ func Parse(text string) (*Scenario, error) {
 	}
 	if len(s.Steps) == 0 {
 		return nil, fmt.Errorf("%d: no steps; each is a line such as \"T1: BEGIN\"", max(number, 1))
+	}
+	if err := checkBranches(s.Steps); err != nil {
+		return nil, err
 	}
 	return s, nil
 }

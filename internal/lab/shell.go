@@ -19,6 +19,8 @@ const ShellHelp = `NAME: statement    run a statement in a session; without NAME
 NAME: \wait        let time pass until the session's waiting statement ends
 NAME: \disconnect  close the session, which rolls back its transaction
 NAME: \connect USER PASSWORD
+NAME: query \gset  keep its columns, for :column in the session's later steps
+NAME: \if CONDITION, \elif CONDITION, \else, \endif
 \locks             list the locks that are held and waited for
 \save FILE         write the steps so far, with their outcomes, as a scenario
 \save! FILE        the same, replacing the file if it exists
@@ -31,6 +33,7 @@ type Shell struct {
 	Session string
 
 	stage    *Local
+	scripted *interpreter
 	out      io.Writer
 	terminal termtable.Terminal
 	played   Scenario
@@ -40,7 +43,7 @@ type Shell struct {
 
 // NewShell returns a shell that writes to out.
 func NewShell(stage *Local, out io.Writer) *Shell {
-	return &Shell{Session: "T1", stage: stage, out: out, terminal: termtable.Detect(out), saved: map[string]string{}}
+	return &Shell{Session: "T1", stage: stage, scripted: interpret(stage, stage.instance.Engine.Name), out: out, terminal: termtable.Detect(out), saved: map[string]string{}}
 }
 
 // Do takes one line. It returns io.EOF for \quit; after any other error the shell can go on.
@@ -66,10 +69,10 @@ func (s *Shell) Do(ctx context.Context, line string) error {
 	}
 	step, named := ParseStep(line)
 	if !named {
-		if line[0] == '\\' && command != Wait && command != Connect && command != Disconnect {
+		step = Step{Session: s.Session, Statement: line}
+		if control, _ := step.control(); line[0] == '\\' && control == "" && command != Wait && command != Connect && command != Disconnect {
 			return fmt.Errorf(`%s is not a command; \help lists them`, command)
 		}
-		step = Step{Session: s.Session, Statement: line}
 	}
 	if s.Session, step.Statement = step.Session, trimStatement(step.Statement); step.Statement == "" {
 		return nil
@@ -128,7 +131,7 @@ func (s *Shell) print(text string) error {
 }
 
 func (s *Shell) play(ctx context.Context, step Step) error {
-	turn, err := s.stage.Play(ctx, step)
+	turn, err := s.scripted.Play(ctx, step)
 	if err != nil {
 		return err
 	}

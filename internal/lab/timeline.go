@@ -62,6 +62,8 @@ func (o Outcome) cell(prefix string) termtable.Cell {
 	switch {
 	case o.Waiting:
 		return termtable.Cell{Text: strings.TrimSpace(prefix + waits + " " + o.WaitsFor), Color: termtable.Yellow}
+	case o.Skipped:
+		return termtable.Cell{Text: prefix + skipped, Color: termtable.Dim}
 	case o.Err != nil:
 		return termtable.Cell{Text: prefix + o.String(), Color: termtable.Red}
 	case o.RolledBack:
@@ -72,6 +74,9 @@ func (o Outcome) cell(prefix string) termtable.Cell {
 	text := prefix + strings.Join(formatRows(o.Rows[:min(len(o.Rows), maxShownRows)]), " ")
 	if more := len(o.Rows) - maxShownRows; more > 0 {
 		text += fmt.Sprintf(" and %d more rows", more)
+	}
+	if o.fails() {
+		return termtable.Cell{Text: text + ": " + assertionFails, Color: termtable.Red}
 	}
 	return termtable.Cell{Text: text, Color: termtable.Green}
 }

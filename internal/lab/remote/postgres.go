@@ -73,13 +73,7 @@ func execute(ctx context.Context, c *pgconn.PgConn, o *lab.Outcome) error {
 		o.Columns = append(o.Columns, field.Name)
 	}
 	for _, cells := range last.Rows {
-		row := make([]string, len(cells))
-		for i, cell := range cells {
-			if row[i] = string(cell); cell == nil {
-				row[i] = "NULL"
-			}
-		}
-		o.Rows = append(o.Rows, row)
+		o.AddRow(len(cells), func(i int) (string, bool) { return string(cells[i]), cells[i] == nil })
 	}
 	o.Affected = uint64(last.CommandTag.RowsAffected())
 	o.RolledBack = lab.RolledBack(o.Statement, last.CommandTag.String())

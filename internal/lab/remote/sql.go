@@ -60,8 +60,7 @@ func newSQLConn(ctx context.Context, pool *sql.DB) (*sqlConn, error) {
 
 func (c *sqlConn) run(_ context.Context, o *lab.Outcome) (err error) {
 	if lab.ReturnsRows(o.Statement) {
-		o.Columns, o.Rows, err = c.query(c.abandoned, o.Statement)
-		return conclude(o, err)
+		return conclude(o, c.fill(c.abandoned, o))
 	}
 	result, err := c.conn.ExecContext(c.abandoned, o.Statement)
 	if err == nil {
@@ -72,32 +71,33 @@ func (c *sqlConn) run(_ context.Context, o *lab.Outcome) (err error) {
 	return conclude(o, err)
 }
 
-func (c *sqlConn) query(ctx context.Context, statement string) (columns []string, all [][]string, err error) {
-	rows, err := c.conn.QueryContext(ctx, statement)
+// fill runs the outcome's statement for its rows.
+func (c *sqlConn) fill(ctx context.Context, o *lab.Outcome) (err error) {
+	rows, err := c.conn.QueryContext(ctx, o.Statement)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	defer func() { err = cmp.Or(err, rows.Close()) }()
-	if columns, err = rows.Columns(); err != nil {
-		return nil, nil, err
+	if o.Columns, err = rows.Columns(); err != nil {
+		return err
 	}
-	cells, into := make([]sql.NullString, len(columns)), make([]any, len(columns))
+	cells, into := make([]sql.NullString, len(o.Columns)), make([]any, len(o.Columns))
 	for i := range cells {
 		into[i] = &cells[i]
 	}
 	for rows.Next() {
 		if err := rows.Scan(into...); err != nil {
-			return nil, nil, err
+			return err
 		}
-		row := make([]string, len(cells))
-		for i, cell := range cells {
-			if row[i] = cell.String; !cell.Valid {
-				row[i] = "NULL"
-			}
-		}
-		all = append(all, row)
+		o.AddRow(len(cells), func(i int) (string, bool) { return cells[i].String, !cells[i].Valid })
 	}
-	return columns, all, rows.Err()
+	return rows.Err()
+}
+
+func (c *sqlConn) query(ctx context.Context, statement string) (columns []string, rows [][]string, err error) {
+	o := lab.Outcome{Statement: statement}
+	err = c.fill(ctx, &o)
+	return o.Columns, o.Rows, err
 }
 
 func (c *sqlConn) exec(ctx context.Context, statement string, args ...any) error {
