@@ -31,12 +31,19 @@ type actor struct {
 	prelude []*line
 	latest  *line
 
-	// shapes are those of its statements so far. conflicted is set from a conflict until a retry.
-	shapes     []string
+	// shapes are those of its statements so far, and begun holds the statements with their values.
+	shapes []string
+	begun  map[string]bool
+	// conflicted is set from a conflict until it repeats a shape, and repeats counts those times.
 	conflicted bool
+	repeats    int
 	// heldSince, unless zero, is the step after which it began a retry.
 	heldSince int
 }
+
+// freeRepeats is how often a function may follow a conflict with the same statement for other
+// values, as a loop over rows does, before that is taken for a retry with new random values.
+const freeRepeats = 2
 
 // announce records the statement that the function wants to run next.
 //
@@ -47,10 +54,15 @@ func (a *actor) announce(call session.Call, step int) {
 	a.next, a.latest = session.Call{Text: call.Text}, nil
 	shape := shapeOf(call.Text)
 	if a.conflicted && !call.Ends && slices.Contains(a.shapes, shape) {
-		a.conflicted, a.heldSince = false, step
+		a.conflicted = false
+		if a.repeats++; a.repeats > freeRepeats || a.begun[withValues(call)] {
+			a.heldSince = step
+		}
 	}
 	a.shapes = append(a.shapes, shape)
 }
+
+func withValues(call session.Call) string { return fmt.Sprint(call.Text, call.Params) }
 
 // A task is a call to the caller's code, on a goroutine of its own so that it may block, panic or
 // call t.Fatal.

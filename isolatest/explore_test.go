@@ -85,6 +85,33 @@ func TestRetriesEndAndAreSafe(t *testing.T) {
 	})
 }
 
+func TestRetriesWithNewValuesEnd(t *testing.T) {
+	t.Parallel()
+	expect(t, passes, route{engine: "sqlite"}.exploring(func(r *isolatest.Race, c client) {
+		r.Go("note", func() error {
+			return isola.RunTx(r.Context(), c.DB, nil, func(tx *sql.Tx) error { return c.exec(tx, "INSERT INTO note VALUES (?)", rand.Text()) })
+		})
+	}), "safe in all")
+}
+
+// Going on to the next row is no retry, so it may come before the holder's commit.
+func TestLoopOverRowsIsNotHeldBack(t *testing.T) {
+	t.Parallel()
+	expect(t, fails, route{engine: "postgres"}.exploring(func(r *isolatest.Race, c client) {
+		r.Go("holder", func() error {
+			return c.transact(func(tx *sql.Tx) error { return c.exec(tx, "UPDATE counter SET n = 1") })
+		})
+		r.Go("taker", func() error {
+			for id := 1; id <= 2; id++ {
+				if c.exec(c, "SELECT 1 FROM counter WHERE id = ? FOR UPDATE NOWAIT", id) == nil {
+					return nil
+				}
+			}
+			return errors.New("both are taken")
+		})
+	}), "both are taken")
+}
+
 func (c client) transact(statements func(*sql.Tx) error) error {
 	tx, err := c.BeginTx(context.Background(), nil)
 	if err != nil {

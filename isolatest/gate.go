@@ -48,7 +48,7 @@ func (g gate) Admit(s *session.Session, call session.Call) {
 	if a.hasTurn = call.Preparing; !call.Preparing {
 		a.latest = newLine(a, call, a.place)
 		g.lines, a.prelude = append(append(g.lines, a.prelude...), a.latest), nil
-		g.ran = shapeOf(call.Text)
+		g.ran, a.begun[withValues(call)] = shapeOf(call.Text), true
 	}
 }
 

@@ -59,7 +59,7 @@ func cast(given []*actor) (actors []*actor, err error) {
 		if name == "" || slices.ContainsFunc(given[:i], namesake) || slices.ContainsFunc(given[i+1:], namesake) {
 			name = fmt.Sprintf("%s#%d", name, i+1)
 		}
-		actors = append(actors, &actor{name: name, run: a.run})
+		actors = append(actors, &actor{name: name, run: a.run, begun: map[string]bool{}})
 	}
 	return actors, nil
 }
@@ -100,8 +100,8 @@ func (r *interleaving) End(complete bool) error {
 		failures = errors.New("the test was marked as failed")
 	}
 	if failures = errors.Join(failures, r.database.anomalies()); failures != nil {
-		r.search.failure = fmt.Sprintf("interleaving %d fails\n\n%s\n\n%v\n\nto run it alone, add the option %s",
-			r.search.runs, r.schedule(), failures, r.replayOption())
+		r.search.failure = fmt.Sprintf("interleaving %d fails\n\n%s\n\nto run it alone, add the option %s\n\n%v",
+			r.search.runs, r.schedule(), r.replayOption(), failures)
 		return explore.ErrStop
 	}
 	return r.explain(errors.Join(r.spoiled, doubts, disposal, r.database.unwatched()))
