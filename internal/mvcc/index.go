@@ -103,6 +103,25 @@ func (ix *Index) Seek(key string) (Record, error) {
 	return found, nil
 }
 
+// SeekUndeleted is Seek, but passes over deletions that have been committed.
+func (ix *Index) SeekUndeleted(key string) (Record, error) {
+	for {
+		r, err := ix.Seek(key)
+		if err != nil || !r.Deleted || r.Writer.Active() {
+			return r, err
+		}
+		// A queue leaves thousands in a row, so pass the rest of the segment's without searching.
+		s := ix.segmentAgain(r.Key, false)
+		i := s.search(r.Key)
+		for ; i+1 < len(s.slots) && ix.db.Footprints() == nil; i++ {
+			if v := ix.chains[s.slots[i+1].chain]; v == nil || !v.deleted || v.writer.Active() {
+				break
+			}
+		}
+		key = After(s.entry(i).key)
+	}
+}
+
 // Before returns the last record below key, or one whose key is empty. It needs the latch.
 func (ix *Index) Before(key string) (Record, error) {
 	s, i, err := ix.locate(key, true)

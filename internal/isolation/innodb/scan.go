@@ -117,9 +117,12 @@ func (c *cursor) lockNext() (r mvcc.Record, a attempt) {
 	if c.started = true; a.err != nil {
 		return r, a
 	}
-	if c.reverse {
+	switch {
+	case c.reverse:
 		r, a.err = ix.Data.Before(c.position)
-	} else {
+	case !c.gaps && !c.span.Exact && !c.span.Unique:
+		r, a.err = ix.Data.SeekUndeleted(c.position)
+	default:
 		r, a.err = ix.Data.Seek(c.position)
 	}
 	mode := nextKey
