@@ -124,7 +124,7 @@ func (p *Programs) newTrial(ctx context.Context, f *Finding, full bool) (*trial,
 		return nil, err
 	}
 	t := &trial{ctx: ctx, programs: p, local: local, stage: interpret(local, f.Engine.Name), finding: f}
-	if t.options = (session.Options{ManualPurge: true, Detect: &detect.Options{}}); !full {
+	if t.options = (session.Options{ManualPurge: true, Detect: &detect.Options{}, Trees: new(session.Trees)}); !full {
 		t.options.Footprints = new(footprint.Recorder)
 	}
 	if err = t.setUp(); err == nil {

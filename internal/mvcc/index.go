@@ -30,6 +30,8 @@ type Index struct {
 	lastRowNumber uint64
 	// image, unless nil, takes the place of the store for the ranges that are not loaded.
 	image []Entry
+	// cutFromImage counts the segments that loads have added, whose entries the image has counted.
+	cutFromImage int
 }
 
 // A boundary is where a segment starts.

@@ -159,9 +159,10 @@ func (ix *Index) Count(r Range, limit int) (n int, err error) {
 
 // Estimate returns roughly how many records are in memory, at no cost.
 func (ix *Index) Estimate() int {
+	ix.noteRead("", End)
 	ix.latch.RLock()
 	defer ix.latch.RUnlock()
-	return ix.segments.Len() * maxSegmentEntries / 2
+	return len(ix.image) + max(ix.segments.Len()-ix.cutFromImage, 1)*maxSegmentEntries/2
 }
 
 // Empty reports whether the range holds no key.

@@ -23,14 +23,18 @@ const (
 type conflictLog struct {
 	mu     sync.Mutex
 	count  uint64
-	latest [maxConflicts]inspect.Conflict // a ring
+	latest []inspect.Conflict // a ring, once it has maxConflicts
 }
 
 func (l *conflictLog) add(c *inspect.Conflict) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	c.ID = l.count + 1
-	l.latest[l.count%maxConflicts] = *c
+	if l.count < maxConflicts {
+		l.latest = append(l.latest, *c)
+	} else {
+		l.latest[l.count%maxConflicts] = *c
+	}
 	l.count++
 }
 
@@ -39,9 +43,6 @@ func (in *Instance) Conflicts() []inspect.Conflict {
 	l := &in.conflicts
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.count < maxConflicts {
-		return slices.Clone(l.latest[:l.count])
-	}
 	return slices.Concat(l.latest[l.count%maxConflicts:], l.latest[:l.count%maxConflicts])
 }
 

@@ -54,6 +54,8 @@ type Options struct {
 	Detect *detect.Options
 	// Footprints, unless nil, records what statements touch. It needs ManualPurge.
 	Footprints *footprint.Recorder
+	// Trees, unless nil, holds the statements that other instances have parsed.
+	Trees *Trees
 	// template, unless nil, is what the instance starts as.
 	template *Template
 }
@@ -74,6 +76,7 @@ type Instance struct {
 
 	detector *detect.Detector // nil while detection is off
 
+	trees     *Trees
 	injection Injection
 	conflicts conflictLog
 
@@ -89,7 +92,7 @@ type Instance struct {
 // Open opens or creates an instance, and brings back its prepared transactions.
 func Open(o Options) (*Instance, error) {
 	in := &Instance{
-		Engine: o.Engine, Log: o.Log, locks: lock.NewTable(), started: time.Now(), injection: o.Injection,
+		Engine: o.Engine, Log: o.Log, locks: lock.NewTable(), started: time.Now(), injection: o.Injection, trees: o.Trees,
 		sessions: map[uint64]*Session{}, branches: map[branchKey]*branch{},
 	}
 	if in.Log == nil {

@@ -80,7 +80,7 @@ func (s *Session) Query(text string, several bool, sink Sink) (r Result, rest st
 	st := s.plans.get(scanned.Key)
 	if st == nil {
 		st = &Statement{database: s.info.Database}
-		if st.tree, err = s.front.Parse(); err != nil {
+		if st.tree, err = s.parseScanned(scanned.Key); err != nil {
 			return r, "", err
 		}
 		st.Tag = scanned.Tag
