@@ -46,3 +46,7 @@ func Serve(ctx context.Context, db *sql.DB, listener net.Listener, password stri
 	}
 	return d.Connector.Serve(ctx, listener, password)
 }
+
+// WithUnit returns a context whose statements are one unit of work, such as a request. With
+// detect=true, races between units are reported even where no transaction joins their statements.
+func WithUnit(ctx context.Context) context.Context { return embedded.WithUnit(ctx) }

@@ -24,6 +24,7 @@ import (
 const passwordVariable = "ISOLA_PASSWORD"
 
 type serveFlags struct {
+	detect                             detectFlags
 	engine, data, listen, defaultsFile string
 	memory                             bool
 	injection                          session.Injection
@@ -40,6 +41,7 @@ The password of root, or of postgres, comes from ` + passwordVariable + `. Witho
 directory gets a generated one, shown once; --memory on a loopback address needs none.`,
 		Example: `  isola serve
   isola serve --engine postgres
+  isola serve --memory --fail-on-anomaly
   isola serve --memory --listen 127.0.0.1:3307 --transaction-isolation=READ-COMMITTED`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -52,7 +54,7 @@ directory gets a generated one, shown once; --memory on a loopback address needs
 				return err
 			}
 			tuneRuntime(cmd.Context())
-			if err := serve(cmd.Context(), protocol, cmp.Or(f.listen, protocol.Address), options, cmd.OutOrStdout()); err != nil {
+			if err := f.serve(cmd.Context(), protocol, cmp.Or(f.listen, protocol.Address), options, cmd.OutOrStdout()); err != nil {
 				return failed{err}
 			}
 			return nil
@@ -70,6 +72,7 @@ directory gets a generated one, shown once; --memory on a loopback address needs
 	flags.StringVar(&f.defaultsFile, "defaults-file", "", "an option `file` such as my.cnf; flags win over it")
 	flags.Float64Var(&f.injection.Rate, "inject-conflicts", 0, "for testing retries: the `chance`, such as 0.05, that a step of a transaction fails as in a deadlock")
 	flags.Uint64Var(&f.injection.Seed, "inject-seed", 0, "the `number` that picks which steps --inject-conflicts fails")
+	f.detect.add(flags)
 	addVariableFlags(flags)
 	cmd.MarkFlagsMutuallyExclusive("data", "memory")
 	return cmd
@@ -92,13 +95,16 @@ func (f *serveFlags) options(cmd *cobra.Command) (o session.Options, err error) 
 			return o, errors.New("--data needs a directory; use --memory for none")
 		}
 	}
+	if o.Detect, err = f.detect.options(cmd.ErrOrStderr()); err != nil {
+		return o, err
+	}
 	o.Globals, err = startupVariables(o.Engine.Dialect, f.defaultsFile, cmd.Flags(), o.Log)
 	return o, err
 }
 
 // serve takes the port first, so that a start that cannot succeed creates no directory and uses
 // up no generated password.
-func serve(ctx context.Context, protocol server.Protocol, address string, options session.Options, out io.Writer) (err error) {
+func (f *serveFlags) serve(ctx context.Context, protocol server.Protocol, address string, options session.Options, out io.Writer) (err error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --listen", err)
@@ -108,7 +114,7 @@ func serve(ctx context.Context, protocol server.Protocol, address string, option
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, instance.Close()) }()
+	defer func() { err = errors.Join(err, f.detect.verdict(instance.Detector()), instance.Close()) }()
 
 	bound := listener.Addr().(*net.TCPAddr)
 	password, open := os.Getenv(passwordVariable), server.MayGoWithoutPassword(options.Dir, bound)

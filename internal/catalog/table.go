@@ -152,6 +152,7 @@ func (t *Table) Link() {
 			ix.ID = ix.Data.ID()
 			ix.Number = cmp.Or(ix.Number, firstNumber+uint64(ix.ID))
 		}
+		ix.Owner = t
 		ix.KeyOf = func(row isolation.Row) string {
 			values := make([]value.Value, len(t.Columns))
 			t.Decode(row.Value, values, t.Fields)

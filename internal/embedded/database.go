@@ -6,6 +6,7 @@
 package embedded
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -43,6 +44,9 @@ func acquire(s *source) (*database, error) {
 		if s.name != "" && d.name == s.name || os.SameFile(d.identity, identity) {
 			if d.Engine != s.Engine {
 				return nil, fmt.Errorf("the database is open with the %s engine, not %s", d.Engine.Name, s.Engine.Name)
+			}
+			if s.Detect != nil && d.Detector() == nil {
+				return nil, errors.New("the database is already open without detect=true")
 			}
 			d.users++
 			return d, nil

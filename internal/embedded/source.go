@@ -17,8 +17,9 @@ import (
 // A source is what a data source name asks for.
 type source struct {
 	session.Options
-	name  string // of a shared database in memory
-	login session.Login
+	name    string // of a shared database in memory
+	login   session.Login
+	allowed []string // patterns of anomalies
 }
 
 // parseSource checks all of a name, so that a mistake in it creates no directory.
@@ -40,6 +41,10 @@ func parseSource(dsn string) (*source, error) {
 			s.Engine, err = engine.Named(text)
 		case name == "inject_conflicts" || name == "inject_seed":
 			err = s.inject(name, text)
+		case name == "detect":
+			err = s.setDetect(text)
+		case name == "allow_anomalies":
+			err = s.setAllowed(text)
 		case name == "database":
 			s.login.Database = text
 		default:

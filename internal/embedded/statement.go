@@ -88,8 +88,11 @@ func (*statement) Query([]driver.Value) (driver.Rows, error)  { return nil, errN
 // ready takes the connection and gives it the statement's parameters. Its leave must follow.
 func (st *statement) ready(ctx context.Context, args []driver.NamedValue) error {
 	c := st.conn
-	if err := c.enter(ctx); err != nil || st.prepared == nil && len(args) == 0 {
+	if err := c.enter(ctx); err != nil {
 		return err
+	}
+	if c.attribute(ctx); st.prepared == nil && len(args) == 0 {
+		return nil
 	}
 	if st.prepared == nil || c.session.Outdated(st.prepared) {
 		if err := st.prepare(); err != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/isola/isola/internal/detect"
 	"github.com/isola/isola/internal/dialect"
 	"github.com/isola/isola/internal/dialect/mariadb"
 	"github.com/isola/isola/internal/dialect/postgres"
@@ -21,6 +22,10 @@ import (
 // MariaDB is MariaDB's SQL under InnoDB's rules.
 var MariaDB = &session.Engine{
 	Name: "mariadb", Dialect: mariadb.Dialect{}, Faults: mariadbFaults, Superuser: "root", Database: "test",
+	Cures: detect.Cures{
+		RowLocks: true, GapLocks: true, Committed: "READ COMMITTED", Snapshot: "REPEATABLE READ",
+		FirstWins: "REPEATABLE READ with innodb_snapshot_isolation = ON", Serial: "SERIALIZABLE",
+	},
 	Rules: func(db *mvcc.DB, locks *lock.Table, settings *dialect.Settings) isolation.Rules {
 		return innodb.New(db, locks, innodb.Options{NoGapLocks: settings.NoGapLocks})
 	},
@@ -29,6 +34,10 @@ var MariaDB = &session.Engine{
 // Postgres is PostgreSQL's SQL under its rules: snapshots, row locks and SSI.
 var Postgres = &session.Engine{
 	Name: "postgres", Dialect: postgres.Dialect{}, Faults: postgresFaults, Superuser: "postgres", Database: "postgres",
+	Cures: detect.Cures{
+		RowLocks: true, Committed: "READ COMMITTED", Snapshot: "REPEATABLE READ",
+		FirstWins: "REPEATABLE READ", Serial: "SERIALIZABLE",
+	},
 	Rules: func(db *mvcc.DB, locks *lock.Table, _ *dialect.Settings) isolation.Rules {
 		return pgrules.New(db, locks)
 	},
@@ -37,6 +46,7 @@ var Postgres = &session.Engine{
 // SQLite is SQLite's SQL under its rules: many readers and one writer. It has no protocol.
 var SQLite = &session.Engine{
 	Name: "sqlite", Dialect: sqlite.Dialect{}, Faults: sqliteFaults, Superuser: "owner", Database: "main",
+	Cures: detect.Cures{Committed: "PRAGMA read_uncommitted = 0", Snapshot: "BEGIN", FirstWins: "BEGIN IMMEDIATE", Serial: "BEGIN IMMEDIATE"},
 	Rules: func(db *mvcc.DB, locks *lock.Table, _ *dialect.Settings) isolation.Rules {
 		return sqliterules.New(db, locks)
 	},

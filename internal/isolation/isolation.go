@@ -95,7 +95,7 @@ type Txn interface {
 }
 
 // A Savepoint is a moment in a transaction.
-type Savepoint struct{ Changes, Rows, Locks int }
+type Savepoint struct{ Changes, Rows, Locks, Observed int }
 
 // An Index is what the rules know of one.
 type Index struct {
@@ -105,6 +105,8 @@ type Index struct {
 	Table string
 	// KeyOf returns the key that a row has in a secondary index.
 	KeyOf func(Row) string
+	// Owner is its table's definition, which the rules do not look at.
+	Owner any
 }
 
 // Clustered reports whether the index holds its table's rows.
@@ -190,6 +192,9 @@ type Scan struct {
 	// Match makes a row the current one and tests it; Emit passes the current row on.
 	Match func(Row) (bool, error)
 	Emit  func() error
+
+	// Reading is set only while transactions are observed.
+	Reading *Reading
 
 	// Batch is scratch space for the rules.
 	Batch  []mvcc.Entry

@@ -85,7 +85,7 @@ func (b *block) pin() error {
 		b.client.ReadOnly = b.current.ReadOnly && (len(b.marks) == 0 || b.marks[0].characteristics.ReadOnly)
 		b.client.Deferrable = b.current.Deferrable
 		b.openJournal() // preparing a statement takes the snapshot too
-		b.txn = b.instance.rules.Begin(b.client, b.current.Level, !b.shared() && !b.batch)
+		b.txn = b.watched(b.instance.rules.Begin(b.client, b.current.Level, !b.shared() && !b.batch), b.current.Level)
 		for i := range b.marks {
 			b.marks[i].changes = b.txn.Savepoint()
 		}

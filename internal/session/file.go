@@ -35,7 +35,8 @@ type fileMark struct {
 
 func newFile(s *Session) *file {
 	f := &file{Session: s}
-	f.conn = s.instance.rules.(isolation.Connector).Connect(s.client, f.hasLog)
+	conn := s.instance.rules.(isolation.Connector).Connect(s.client, f.hasLog)
+	f.conn = s.watched(conn, isolation.Serializable).(isolation.Connection)
 	return f
 }
 

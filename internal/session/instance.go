@@ -34,6 +34,7 @@ type Engine struct {
 	Rules   func(*mvcc.DB, *lock.Table, *dialect.Settings) isolation.Rules
 	// Faults lists the errors that a transaction can get at a point, and that a retry cures.
 	Faults func(Point, isolation.Level, *isolation.Settings) []error
+	Cures  detect.Cures
 	// Superuser and Database are what a new instance starts with.
 	Superuser, Database string
 }
@@ -99,7 +100,7 @@ func Open(o Options) (*Instance, error) {
 		in.Log = slog.New(slog.DiscardHandler)
 	}
 	if o.Detect != nil {
-		in.detector = detect.New(*o.Detect, in.Log)
+		in.detector = detect.New(*o.Detect)
 	}
 	if o.Globals == nil {
 		o.Globals = dialect.Defaults(o.Engine.Dialect)

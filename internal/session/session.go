@@ -80,7 +80,9 @@ type Session struct {
 	schema schemaState
 	journaling
 	faults *faults // nil unless they are to be injected
-	source detect.Source
+
+	source  detect.Source
+	watcher *detect.Watcher // nil while detection is off
 
 	plans planCache
 	key   []byte // scratch space for a key of plans
@@ -127,6 +129,7 @@ func (in *Instance) Connect(login Login) (*Session, error) {
 	s.block.Session, s.control = s, lenient{s}
 	s.faults = cmp.Or(login.Injection, &in.injection).start(login.ID)
 	s.begin()
+	s.startWatching()
 	s.front = in.Engine.Dialect.Attach(host{s})
 	if s.traits = s.front.Traits(); s.traits.ErrorsAbort {
 		s.control = &s.block

@@ -33,6 +33,7 @@ type Statement struct {
 
 	tree     ast.Statement
 	shown    string
+	trace    string // the unit of work that its comments name
 	database string // in which its names are looked up
 	// PrepareTyped found Types from these.
 	declared    []value.Type
@@ -86,6 +87,7 @@ func (s *Session) Query(text string, several bool, sink Sink) (r Result, rest st
 		st.Tag = scanned.Tag
 		s.plans.put(scanned.Key, st)
 	}
+	st.trace = s.traceOf(text[:len(text)-len(scanned.Rest)])
 	rest, s.more = scanned.Rest, scanned.Rest != ""
 	r, err = s.run(st, scanned.Shown, scanned.Lifted, sink)
 	return r, rest, err
@@ -109,6 +111,7 @@ func (s *Session) run(st *Statement, shown string, params []value.Value, sink Si
 		defer s.noteStatement(st, s.markSchema() > 0)
 	}
 	s.note(st, shown)
+	s.watch(st, shown, params)
 	if limit := s.values.StatementTimeout; limit > 0 {
 		defer time.AfterFunc(limit, func() { s.Interrupt(sqlerr.StatementTimeout) }).Stop()
 	}
@@ -203,7 +206,7 @@ func (s *Session) parse(text string) (*Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	st := &Statement{shown: strings.Clone(scanned.Shown), database: s.info.Database, describedAt: s.epoch}
+	st := &Statement{shown: strings.Clone(scanned.Shown), trace: s.traceOf(text), database: s.info.Database, describedAt: s.epoch}
 	st.tree, err = s.front.Parse()
 	st.Params, st.Names, st.Tag = scanned.Placeholders, slices.Clone(scanned.Names), scanned.Tag
 	return st, err

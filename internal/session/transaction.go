@@ -42,7 +42,7 @@ func (s *Session) lone() bool { return !s.explicit && s.values.Autocommit }
 
 func (s *Session) engage() isolation.Txn {
 	if s.txn == nil {
-		s.txn = s.instance.rules.Begin(s.client, s.current.Level, s.lone())
+		s.txn = s.watched(s.instance.rules.Begin(s.client, s.current.Level, s.lone()), s.current.Level)
 	}
 	return s.txn
 }

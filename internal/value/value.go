@@ -8,6 +8,7 @@ package value
 import (
 	"cmp"
 	"math"
+	"strings"
 )
 
 // Kind is how a value is represented. Rows store it, so the numbers are part of the data format.
@@ -142,4 +143,10 @@ func Compare(a, b Value, c Collation) int {
 		return cmp.Compare(-b.Float(), -a.Float()) // so that NaN is the greatest
 	}
 	return compareDecimals(a.Decimal(), b.Decimal())
+}
+
+// Clone returns the value with no memory in common, for keeping beyond the buffer that it is from.
+func (v Value) Clone() Value {
+	v.s = strings.Clone(v.s)
+	return v
 }

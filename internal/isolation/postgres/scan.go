@@ -113,3 +113,7 @@ func (t *txn) reportMisses(ix *isolation.Index, missed []mvcc.Miss, covered mvcc
 	}
 	return ahead, nil
 }
+
+func (t *txn) Sight(*isolation.Scan) (isolation.Sight, mvcc.View) {
+	return isolation.OfSnapshot, t.view()
+}

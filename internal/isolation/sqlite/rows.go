@@ -130,3 +130,10 @@ func (c *connection) Delete(ix *isolation.Index, key string) error {
 	}
 	return c.data.Delete(ix.Data, key, r.Value)
 }
+
+func (c *connection) Sight(*isolation.Scan) (isolation.Sight, mvcc.View) {
+	if c.passing != nil && c.snapshot != nil {
+		return isolation.OfUncommitted, mvcc.View{}
+	}
+	return isolation.OfSnapshot, c.view()
+}

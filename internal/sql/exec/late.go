@@ -120,6 +120,7 @@ func (c *Choice) Sort(src Source, keys []expr.Expr, by Sorting) (_ Source, keyRo
 
 // propose builds the successor of the row in Old.
 func (u *Updater) propose() error {
+	u.announce()
 	copy(u.Values, u.Old)
 	if err := u.Assign(u.Set); err != nil {
 		return err

@@ -219,8 +219,12 @@ func (u *Updater) resolve(rowKey string) error {
 	if id := u.Table.RowID(); id >= 0 && u.Values[id].IsNull() {
 		return sqlerr.DataTruncated.New(u.Table.Columns[id].Name, u.State.Row)
 	}
-	if err := u.Resolver.validate(u.RowBuilder); err != nil || slices.Equal(u.Old, u.Values) && !u.assignsKey() {
+	if err := u.Resolver.validate(u.RowBuilder); err != nil {
 		return err
+	}
+	if u.announce(); slices.Equal(u.Old, u.Values) && !u.assignsKey() {
+		u.leave(rowKey)
+		return nil
 	}
 	if err := u.Resolver.makeRoom(u.RowBuilder, u.Writer, rowKey, u.Old); err != nil {
 		return err

@@ -22,8 +22,12 @@ type Updater struct {
 
 func (u *Updater) update(rowKey string, onDuplicate isolation.Intent) (changed bool, err error) {
 	u.Old = append(u.Old[:0], u.Values...)
-	if err := u.Assign(u.Set); err != nil || slices.Equal(u.Old, u.Values) {
+	if err := u.Assign(u.Set); err != nil {
 		return false, err
+	}
+	if u.announce(); slices.Equal(u.Old, u.Values) {
+		u.leave(rowKey)
+		return false, nil
 	}
 	if err := u.Assign(u.OnUpdate); err != nil {
 		return false, err

@@ -27,6 +27,9 @@ type State struct {
 	*Settings
 	Txn         isolation.Txn
 	Interrupted func() error
+	// Apart is set while transactions are observed. It returns a language and a state for
+	// expressions that are evaluated away from the session.
+	Apart func() (Language, *State)
 
 	// Row numbers, from 1, the row being written.
 	Row int

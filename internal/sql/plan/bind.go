@@ -26,6 +26,7 @@ type term struct {
 	matched []*column
 	// unmatched is set if it asks that there be no such row, as an anti-join would.
 	unmatched  bool
+	wording    *wording // of a condition that the detector can test again
 	aggregated bool
 	correlated bool // it reads a row of an enclosing block
 	varies     bool // it can change within one execution
@@ -70,6 +71,9 @@ func (b *block) track(bind func() (term, error)) (term, error) {
 func (b *block) bind(e ast.Expr) (term, error) {
 	loose := len(b.loose)
 	t, err := b.track(func() (term, error) { return b.bindNode(e) })
+	if b.State.Apart != nil {
+		b.noteLeaf(e, t)
+	}
 	if len(b.loose) > loose && containsExpr(b.groupedBy, e) {
 		b.loose = b.loose[:loose]
 	}
@@ -111,6 +115,9 @@ func (b *block) derive(operand ast.Expr, f func(term) expr.Expr) (term, error) {
 }
 
 func (b *block) bindNode(e ast.Expr) (term, error) {
+	if t, ok := b.standIns[e]; ok {
+		return t, nil
+	}
 	switch e := e.(type) {
 	case *ast.Literal:
 		return b.literal(e), nil

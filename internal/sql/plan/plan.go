@@ -124,6 +124,10 @@ type planner struct {
 	// common holds the entries of WITH that are in scope, and changing all those that write.
 	common, changing []*commonTable
 	withs            int // entries met so far
+
+	// leaves is kept while transactions are observed. standIns replaces them in a frozen copy.
+	leaves   []leaf
+	standIns map[ast.Expr]term
 }
 
 func newPlanner(env Environment) *planner {

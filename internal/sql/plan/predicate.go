@@ -241,7 +241,7 @@ func (b *block) conjuncts(e ast.Expr, clause string) (terms []term, err error) {
 		return terms, nil
 	}
 	b.clause = clause
-	t, err := b.bindCondition(e, "WHERE")
+	t, err := b.bindWorded(e)
 	if c, ok := e.(*ast.Compare); ok && c.Op == ast.Equal && b.outer != nil && len(t.refs) > 0 {
 		b.noteEquated(c.Left)
 		b.noteEquated(c.Right)

@@ -33,6 +33,7 @@ func (b *block) scanTable(s *source, p path, conditions []term, available source
 		var arms []*exec.TableScan
 		for _, arm := range s.arms(limitOf(conditions), available) {
 			arms = append(arms, b.newScan(s, arm, []term{{Expr: expr.Expr{Eval: scan.Filter}, refs: s.columns}}))
+			arms[len(arms)-1].Request.Reading = scan.Request.Reading
 			if b.isLarge(s) && !slices.Contains(access.Merged, arm.index.Name) {
 				access.Merged = append(access.Merged, arm.index.Name)
 			}
@@ -47,10 +48,12 @@ func (b *block) scanTable(s *source, p path, conditions []term, available source
 }
 
 func (b *block) newScan(s *source, p path, conditions []term) *exec.TableScan {
+	request := s.request
+	request.Reading = b.reading(s, p, conditions)
 	if len(p.limits) > 0 && p.index.Parts[0].Prefix == 0 {
 		_, conditions = partition(conditions, func(t term) bool { return t.settled == s.columns[p.index.Parts[0].Column] })
 	}
-	scan := &exec.TableScan{Request: s.request, State: b.State, Table: s.table, Index: p.index, Filter: allOf(conditions), Slots: s.slots, Row: &s.row}
+	scan := &exec.TableScan{Request: request, State: b.State, Table: s.table, Index: p.index, Filter: allOf(conditions), Slots: s.slots, Row: &s.row}
 	for i, part := range s.table.KeyParts(p.index)[:len(p.limits)] {
 		scan.Bounds = append(scan.Bounds, p.limits[i].bounds(exec.KeyPart{Table: s.table, Part: part}))
 	}

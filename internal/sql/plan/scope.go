@@ -43,6 +43,7 @@ type column struct {
 	source   *source
 	position int
 	used     bool
+	uses     int // by name; a write uses the others only to copy them
 }
 
 func (c *column) isNamed(name string) bool { return sameName(c.Name, name, c.source.exact) }
@@ -235,6 +236,7 @@ func (b *block) unknown(name *ast.Column) error {
 
 // use returns the term that reads one of the block's columns.
 func (b *block) use(c *column) term {
+	c.uses++
 	if c.used, b.refs = true, append(b.refs, c); b.grouping != nil && b.Standard {
 		b.loose = append(b.loose, c)
 	}

@@ -1,0 +1,334 @@
+package detect
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/mvcc"
+	"github.com/isola/isola/internal/value"
+)
+
+// A report shows no more of a statement than this.
+const (
+	maxText      = 2048
+	maxArguments = 16
+)
+
+// A Watcher records the transactions of one session.
+type Watcher struct {
+	Detector *Detector
+	Session  uint64
+	Cures    *Cures
+
+	// These describe the running statement, and hold only while it runs.
+	Source    Source
+	SQL       string
+	Arguments []value.Value
+}
+
+// Watch returns a transaction that records what is done through it. It is a LateLocker or a
+// Connection if the given one is, which must have taken no snapshot.
+func (w *Watcher) Watch(inner isolation.Txn, level isolation.Level) isolation.Txn {
+	o := &observer{Txn: inner, watcher: w, level: level}
+	switch inner := inner.(type) {
+	case isolation.Connection:
+		return connection{lateObserver{o, inner}, claims{inner}}
+	case isolation.LateLocker:
+		return lateObserver{o, inner}
+	}
+	return o
+}
+
+type observer struct {
+	isolation.Txn
+	watcher *Watcher
+	level   isolation.Level
+	txn     *txn // nil until the transaction can have a snapshot
+
+	running *statement // nil until the statement touches a table
+	// assigns holds what the statement sets in each table, and skipping how it reads each with SKIP LOCKED.
+	assigns  map[*mvcc.Index]isolation.Columns
+	skipping map[*mvcc.Index]read
+}
+
+func (o *observer) begin() *txn {
+	if o.txn == nil {
+		w := o.watcher
+		o.txn = &txn{session: w.Session, level: o.level, cures: w.Cures, data: o.Data()}
+		w.Detector.begin(o.txn)
+	}
+	return o.txn
+}
+
+func (o *observer) now() tick { return o.watcher.Detector.clock.Load() }
+
+func (o *observer) Pin() error {
+	o.begin()
+	return o.Txn.Pin()
+}
+
+func (o *observer) StartStatement() {
+	o.begin()
+	o.running = nil
+	o.Txn.StartStatement()
+}
+
+func (o *observer) EndStatement(err error) (abort bool) {
+	if s := o.running; s != nil && err != nil {
+		o.undo(s.writes, s)
+	}
+	o.running = nil
+	clear(o.assigns)
+	clear(o.skipping)
+	return o.Txn.EndStatement(err)
+}
+
+// record adds to the history, unless the table is the session's own or the history is too long.
+func (o *observer) record(ix *isolation.Index, weight int, add func(*txn, *statement)) {
+	t, w := o.begin(), o.watcher
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.weight > maxWeight || ix.Data.Temporary() {
+		return
+	}
+	if o.running == nil {
+		s := &statement{sql: strings.Clone(w.SQL[:min(len(w.SQL), maxText)]), origin: w.Source.Origin, at: o.now(), writes: len(t.writes)}
+		s.arguments = make([]value.Value, min(len(w.Arguments), maxArguments))
+		for i := range s.arguments {
+			s.arguments[i] = w.Arguments[i].Clone()
+			t.weight += len(s.arguments[i].Str()) / bytesPerWeight
+		}
+		if t.source.Name = w.Source.Name; t.source.Unit == "" {
+			t.source.Unit = w.Source.Unit
+		}
+		o.running, t.statements, t.weight = s, append(t.statements, s), t.weight+len(s.sql)/bytesPerWeight
+	}
+	t.weight += weight
+	add(t, o.running)
+}
+
+const bytesPerWeight = 256
+
+func (o *observer) addRead(r *read) {
+	o.record(r.index, 1+len(r.met)/4, func(t *txn, s *statement) {
+		r.txn, r.statement = t, s
+		t.reads, t.dirty = append(t.reads, r), t.dirty || r.sight == isolation.OfUncommitted
+	})
+}
+
+// glance records a read of the latest committed rows that took no time.
+func (o *observer) glance(r read, ix *isolation.Index, span mvcc.Range) {
+	r.index, r.span, r.sight, r.start = ix, span, isolation.OfCommitted, o.now()
+	r.end = r.start
+	o.addRead(&r)
+}
+
+func only(key string) mvcc.Range { return mvcc.Range{Low: key, High: mvcc.After(key)} }
+
+// keyCheck is how a constraint reads: it asks only whether its span has a row.
+var keyCheck = read{Reading: &isolation.Reading{Tested: isolation.AllColumns}}
+
+func (o *observer) Scan(s *isolation.Scan, span isolation.Span) error {
+	if s.Reading == nil { // it fetches a row that the statement has read already
+		return o.Txn.Scan(s, span)
+	}
+	r := &read{Reading: s.Reading, index: s.Index, span: span.Range, unique: span.Unique, start: o.now()}
+	if s.Reading.Freeze != nil {
+		var err error
+		if r.filter, err = s.Reading.Freeze(); err != nil {
+			r.filter = func(string) (bool, error) { return false, err }
+		}
+	}
+	if r.SkipLocked {
+		return o.scanSkipping(s, span, r)
+	}
+	d := o.watcher.Detector
+	if r.sight, r.view = o.Txn.(isolation.Sighted).Sight(s); r.sight == isolation.OfUncommitted {
+		d.dirtyReads.Store(true)
+	}
+	var last isolation.Row
+	var met []sighting
+	err := o.scanMeeting(s, span, func(row isolation.Row, _ bool) {
+		if last = row; r.sight != isolation.OfSnapshot {
+			met = append(met, sighting{row, o.now()})
+		}
+	})
+	if r.end = o.now(); r.sight == isolation.OfUncommitted || len(met) > 0 && d.lastClosing.Load() > r.start {
+		r.met = make(map[string]sighting, len(met))
+		for _, m := range met {
+			r.met[m.Key] = m
+		}
+	}
+	if errors.Is(err, isolation.ErrStop) && (s.Narrower == nil || r.sight == isolation.OfSnapshot) {
+		if key := keyIn(s.Index, last.Key, last.Value); s.Reverse {
+			r.span.Low = key
+		} else {
+			r.span.High = mvcc.After(key)
+		}
+	}
+	o.addRead(r)
+	return err
+}
+
+// scanMeeting runs a scan, and shows meet each whole row that it tests.
+func (o *observer) scanMeeting(s *isolation.Scan, span isolation.Span, meet func(row isolation.Row, matched bool)) error {
+	match, matchIndexed := s.Match, s.MatchIndexed
+	defer func() { s.Match, s.MatchIndexed = match, matchIndexed }()
+	s.Rebuild, s.Match = nil, func(row isolation.Row) (bool, error) {
+		matched, err := match(row)
+		meet(row, matched)
+		return matched, err
+	}
+	if matchIndexed != nil {
+		s.MatchIndexed = func(row isolation.Row) (bool, error) {
+			meet(row, false)
+			return matchIndexed(row)
+		}
+	}
+	return o.Txn.Scan(s, span)
+}
+
+// scanSkipping records only the rows that SKIP LOCKED gets, since it asks for any and not for all.
+func (o *observer) scanSkipping(s *isolation.Scan, span isolation.Span, r *read) error {
+	if r.Locks {
+		if o.skipping == nil {
+			o.skipping = map[*mvcc.Index]read{}
+		}
+		o.skipping[s.Index.Rows.Data] = *r
+		return o.Txn.Scan(s, span)
+	}
+	return o.scanMeeting(s, span, func(row isolation.Row, matched bool) {
+		if matched {
+			o.glance(*r, s.Index.Rows, only(row.Key))
+		}
+	})
+}
+
+// CheckKey leaves out a search for children that has no index, whose filter cannot be kept.
+func (o *observer) CheckKey(s *isolation.Scan, span isolation.Span) error {
+	err := o.Txn.CheckKey(s, span)
+	if span.Exact {
+		o.glance(keyCheck, s.Index, span.Range)
+	}
+	return err
+}
+
+func (o *observer) Insert(ix *isolation.Index, e isolation.Entry, onDuplicate isolation.Intent) error {
+	err := o.Txn.Insert(ix, e, onDuplicate)
+	if err == nil && ix.Clustered() {
+		o.addWrite(ix, e.Key, write{after: e.Value, assigned: isolation.AllColumns, versioned: true})
+	} else if e.Unique != "" {
+		o.glance(keyCheck, ix, isolation.Equal(e.Unique, true).Range)
+	}
+	return err
+}
+
+func (o *observer) Update(ix *isolation.Index, row isolation.Row) error {
+	w := write{before: current(ix, row.Key), after: row.Value, assigned: o.assigns[ix.Data], versioned: true}
+	err := o.Txn.Update(ix, row)
+	if err == nil {
+		o.addWrite(ix, row.Key, w)
+	}
+	return err
+}
+
+func (o *observer) Delete(ix *isolation.Index, key string) error {
+	if !ix.Clustered() {
+		return o.Txn.Delete(ix, key)
+	}
+	w := write{before: current(ix, key), assigned: isolation.AllColumns, versioned: true}
+	err := o.Txn.Delete(ix, key)
+	if err == nil {
+		o.addWrite(ix, key, w)
+	}
+	return err
+}
+
+// current returns a row that the transaction has locked. If it cannot be loaded, the write fails too.
+func current(ix *isolation.Index, key string) string {
+	row, _, _ := ix.Data.Get(key, mvcc.Dirty)
+	return row
+}
+
+func (o *observer) Assigns(ix *isolation.Index, columns isolation.Columns) {
+	if o.assigns == nil {
+		o.assigns = map[*mvcc.Index]isolation.Columns{}
+	}
+	o.assigns[ix.Data] = columns
+}
+
+func (o *observer) Unchanged(ix *isolation.Index, key string) {
+	row := current(ix, key)
+	o.addWrite(ix, key, write{before: row, after: row, assigned: o.assigns[ix.Data]})
+}
+
+func (o *observer) addWrite(ix *isolation.Index, key string, w write) {
+	o.record(ix, 1+(len(w.before)+len(w.after))/bytesPerWeight, func(t *txn, s *statement) {
+		w.row, w.table, w.statement = rowID{ix.Data, key}, tableOf(ix), s
+		w.at, w.undone = o.watcher.Detector.clock.Add(1), never
+		t.writes, s.wrote = append(t.writes, w), true
+	})
+}
+
+func tableOf(ix *isolation.Index) *catalog.Table { return ix.Owner.(*catalog.Table) }
+
+func (o *observer) Savepoint() isolation.Savepoint {
+	s := o.Txn.Savepoint()
+	if o.txn != nil {
+		s.Observed = len(o.txn.writes)
+	}
+	return s
+}
+
+func (o *observer) RollbackTo(s isolation.Savepoint) {
+	o.undo(s.Observed, nil)
+	o.Txn.RollbackTo(s)
+}
+
+// undo marks the writes from a place on, and voids their statements unless one is still to succeed.
+func (o *observer) undo(from int, failed *statement) {
+	t := o.txn
+	if t == nil {
+		return
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	now := o.watcher.Detector.clock.Add(1)
+	for i := from; i < len(t.writes); i++ {
+		if w := &t.writes[i]; w.undone == never {
+			w.undone, w.statement.void = now, w.statement != o.running
+		}
+	}
+	if failed != nil {
+		failed.void = true
+	}
+}
+
+func (o *observer) Commit() (err error) {
+	o.end(func() State {
+		if err = o.Txn.Commit(); err != nil {
+			return RolledBack
+		}
+		return Committed
+	})
+	return err
+}
+
+func (o *observer) Rollback() {
+	o.undo(0, nil)
+	o.end(func() State {
+		o.Txn.Rollback()
+		return RolledBack
+	})
+}
+
+func (o *observer) end(finish func() State) {
+	t := o.txn
+	if o.txn, o.running = nil, nil; t == nil {
+		finish()
+		return
+	}
+	o.watcher.Detector.end(t, finish)
+}

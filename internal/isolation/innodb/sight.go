@@ -1,0 +1,18 @@
+package innodb
+
+import (
+	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/mvcc"
+)
+
+// Sight counts locking scans at READ UNCOMMITTED as dirty too, since they may pass over a locked
+// row on the strength of its uncommitted version.
+func (t *txn) Sight(s *isolation.Scan) (isolation.Sight, mvcc.View) {
+	if t.level == isolation.ReadUncommitted {
+		return isolation.OfUncommitted, mvcc.View{}
+	}
+	if _, locking := t.strengthFor(s.Intent); locking {
+		return isolation.OfCommitted, mvcc.View{}
+	}
+	return isolation.OfSnapshot, t.view()
+}
