@@ -28,6 +28,8 @@ type Table struct {
 	ExactNames bool `json:"exact_names,omitempty"`
 	// Spelling is the name as it was written, in a dialect that folds names.
 	Spelling string `json:"spelling,omitempty"`
+	// Source is the statement that made it, in a dialect that keeps that. An index has one too.
+	Source string `json:"source,omitempty"`
 	// Sequence, unless nil, makes it a sequence, whose one index is empty and carries the counter.
 	Sequence *Sequence `json:"sequence,omitempty"`
 
@@ -80,6 +82,7 @@ type Index struct {
 	// Implicit marks an index made for a foreign key, which gives way to a declared one.
 	Implicit bool   `json:"implicit,omitempty"`
 	Comment  string `json:"comment,omitempty"`
+	Source   string `json:"source,omitempty"`
 }
 
 // A Part is one column of a key.

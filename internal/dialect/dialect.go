@@ -44,6 +44,15 @@ type Opener interface {
 	Opening(settings [][2]string) ([]string, error)
 }
 
+// A Speller is a Front that folds names, as one with Traits.DatabaseLocks does.
+type Speller interface {
+	// Respell gives the names in the latest statement's error their case back.
+	Respell(error)
+}
+
+// DeferForeignKeys names the variable behind expr.Settings.DeferForeignKeys, which ends with the transaction.
+const DeferForeignKeys = "defer_foreign_keys"
+
 // A Front is a dialect at work in one session.
 type Front interface {
 	expr.Language

@@ -5,12 +5,14 @@ import (
 	"slices"
 
 	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/dialect"
 	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/lock"
 	"github.com/isola/isola/internal/sql/ast"
 	"github.com/isola/isola/internal/sql/exec"
 	"github.com/isola/isola/internal/sql/expr"
 	"github.com/isola/isola/internal/sqlerr"
+	"github.com/isola/isola/internal/value"
 )
 
 // A file is the control for Traits.DatabaseLocks, which treats the database as SQLite does its
@@ -62,6 +64,9 @@ func (f *file) tableMode(u use) (lock.Mode, error) {
 // settle ends the transaction of a lone statement. One that has halted under FAIL keeps its rows.
 func (f *file) settle(err error) error {
 	halt := haltOf(err)
+	if err != nil {
+		f.front.(dialect.Speller).Respell(err)
+	}
 	switch {
 	case f.explicit && halt != catalog.Rollback:
 	case err == nil || halt == catalog.Fail:
@@ -131,6 +136,9 @@ func (f *file) undo() {
 }
 
 func (f *file) forget() {
+	if f.state.DeferForeignKeys && (f.explicit || f.schema.pending.Frozen != nil) {
+		_ = f.setPragma(dialect.DeferForeignKeys, value.String("off")) // it is known, and takes that
+	}
 	f.forgetTransaction()
 	f.conn.Unlock()
 	f.marks, f.byMark = nil, false

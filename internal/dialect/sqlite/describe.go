@@ -38,11 +38,7 @@ func partList(t *catalog.Table, ix *catalog.Index) string {
 	return " (" + strings.Join(parts, ", ") + ")"
 }
 
-func createIndex(t *catalog.Table, ix *catalog.Index) string {
-	return "CREATE " + when(ix.Unique, "UNIQUE ") + "INDEX " + syntax.Quote(ix.Name) + " ON " + syntax.Quote(t.Spelling) + partList(t, ix)
-}
-
-// createTable writes a statement that would make the table as it now is.
+// createTable writes a statement that would make the table as it now is, for one whose own text is lost.
 func createTable(t *catalog.Table) string {
 	var lines []string
 	for _, c := range columnsOf(t) {

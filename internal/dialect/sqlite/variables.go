@@ -98,6 +98,7 @@ var beginLocks = []isolation.Access{isolation.NoAccess, isolation.WriteAccess, i
 var variables = []*dialect.Variable{
 	busyTimeout(), foreignKeys(),
 	toggle("read_uncommitted", func(s *dialect.Settings, on bool) { s.Locking.ReadUncommitted = on }),
+	toggle(dialect.DeferForeignKeys, func(s *dialect.Settings, on bool) { s.Statement.DeferForeignKeys = on }),
 	toggle("query_only", func(s *dialect.Settings, on bool) { s.ReadOnly = on }),
 	choice("cache", func(s *dialect.Settings, i int) { s.Locking.SharedCache = i == 1 }, "private", "shared"),
 	choice("txlock", func(s *dialect.Settings, i int) { s.BeginLock = beginLocks[i] }, "deferred", "immediate", "exclusive"),
@@ -108,7 +109,7 @@ var variables = []*dialect.Variable{
 	number("mmap_size", 0), number("wal_autocheckpoint", 1000), number("journal_size_limit", -1), number("analysis_limit", 0),
 	toggle("recursive_triggers", nil), toggle("trusted_schema", nil), toggle("fullfsync", nil),
 
-	fixed(toggle("defer_foreign_keys", nil)), fixed(toggle("case_sensitive_like", nil)), fixed(toggle("ignore_check_constraints", nil)),
+	fixed(toggle("case_sensitive_like", nil)), fixed(toggle("ignore_check_constraints", nil)),
 	fixed(toggle("legacy_alter_table", nil)), fixed(toggle("writable_schema", nil)),
 	fixed(choice("locking_mode", nil, "normal", "exclusive")), choice("encoding", nil, "UTF-8"),
 }

@@ -58,10 +58,10 @@ func (f *front) View(name catalog.Name) (*expr.View, error) {
 
 func (f *front) listSchema(add func(...any)) {
 	for _, t := range f.tables() {
-		add("table", t.Spelling, t.Spelling, int(t.Indexes[0].ID), createTable(t))
+		add("table", t.Spelling, t.Spelling, int(t.Indexes[0].ID), cmp.Or(t.Source, createTable(t)))
 		for _, ix := range indexesOf(t) {
 			if !ix.Constraint {
-				add("index", ix.Name, t.Spelling, int(ix.ID), createIndex(t, ix))
+				add("index", ix.Name, t.Spelling, int(ix.ID), ix.Source)
 			} else if !ix.Clustered() {
 				add("index", ix.Name, t.Spelling, int(ix.ID), nil)
 			}
@@ -103,6 +103,10 @@ func (f *front) Report(r *ast.Report) (*expr.View, error) {
 		return about("seq name unique origin partial", listIndexes)
 	case "foreign_key_list":
 		return about("id seq table from to on_update on_delete match", listForeignKeys)
+	case "foreign_key_check":
+		return f.checking("table rowid parent fkid", r.About.Table, f.findOrphans), nil
+	case "integrity_check", "quick_check":
+		return f.integrityCheck(r.Name, r.About.Table), nil
 	case "index_info":
 		return list("seqno cid name").Fill(func(add func(...any)) { f.listParts(r.About.Table, add) }), nil
 	case "database_list":

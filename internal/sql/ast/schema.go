@@ -175,6 +175,7 @@ type SetType struct {
 type AddIndex struct {
 	isChange
 	Name, Comment   string
+	Source          string
 	Primary, Unique bool
 	Parts           []KeyPart
 	Include         []string // columns that must exist, and are no part of the key
@@ -226,6 +227,12 @@ type Rename struct {
 	isChange
 	Object   Object
 	From, To string
+}
+
+// A Revise sets a new table's Source, or edits that of an old one, of its indexes and of its children.
+type Revise struct {
+	isChange
+	Edit func(source string) string
 }
 
 // A SetOptions sets whichever of a table's options are not nil.

@@ -14,6 +14,9 @@ func (e *editor) applyWithRowIDs(change ast.Change) error {
 	switch c := change.(type) {
 	case *ast.AddIndex:
 		return e.addNumberedKey(c)
+	case *ast.Revise:
+		e.revise(c.Edit)
+		return nil
 	case *ast.AddCheck:
 		e.t.Checks, e.newChecks = append(e.t.Checks, c.Check), true
 		return nil
@@ -33,10 +36,26 @@ func (e *editor) applyWithRowIDs(change ast.Change) error {
 	return e.applyStandard(change)
 }
 
+func (e *editor) revise(edit func(source string) string) {
+	if e.t.Source = edit(e.t.Source); e.old == nil {
+		return
+	}
+	for _, k := range e.keys {
+		k.Source = edit(k.Source)
+	}
+	for _, child := range e.children(e.t) {
+		if child = e.table(child.Name, false); child != nil && edit(child.Source) != child.Source {
+			child = child.Clone()
+			child.Source = edit(child.Source)
+			e.put(child)
+		}
+	}
+}
+
 // addNumberedKey adds an index. Those of constraints are named by their number, and that of the
 // row's ID not at all.
 func (e *editor) addNumberedKey(a *ast.AddIndex) error {
-	k := &key{Index: &catalog.Index{Name: a.Name, Primary: a.Primary, Unique: a.Unique || a.Primary, Constraint: !e.indexOnly, OnConflict: a.OnConflict}}
+	k := &key{Index: &catalog.Index{Name: a.Name, Primary: a.Primary, Unique: a.Unique || a.Primary, Constraint: !e.indexOnly, OnConflict: a.OnConflict, Source: a.Source}}
 	for _, p := range a.Parts {
 		at := e.t.Column(p.Column)
 		if at < 0 {

@@ -40,8 +40,8 @@ func (r *Reference) queue(state *expr.State, deferrable, writes bool, work func(
 		}
 		return work(linked)
 	}
-	deferrable = deferrable && r.Key.Deferrable
-	state.Constraints.Add(expr.Pending{Name: r.Key.Name, Deferrable: deferrable, Deferred: deferrable && r.Key.Deferred, Run: run})
+	deferrable = deferrable && (r.Key.Deferrable || state.DeferForeignKeys)
+	state.Constraints.Add(expr.Pending{Name: r.Key.Name, Deferrable: deferrable, Deferred: deferrable && (r.Key.Deferred || state.DeferForeignKeys), Run: run})
 }
 
 func (r *Reference) queueForParent(state *expr.State, rowKey string, child []value.Value, inserted bool) {
@@ -72,6 +72,19 @@ func (r *Reference) hasParent(state *expr.State, key []value.Value) (bool, error
 	return finds(state.Txn, scan, span)
 }
 
+// IsOrphan reports whether a child row lacks its parent in what a query sees. It locks nothing.
+func (r *Reference) IsOrphan(txn isolation.Txn, child []value.Value) (bool, error) {
+	key, orphan := keyOf(child, r.childColumns)
+	if !orphan || r.Parent == nil {
+		return orphan, nil
+	}
+	err := txn.Scan(&isolation.Scan{Index: &r.ParentIndex.Index, Match: func(isolation.Row) (bool, error) {
+		orphan = false
+		return false, nil
+	}}, spanOf(r.Parent, r.ParentIndex, r.parentColumns, r.heldIn(r.Parent, r.parentColumns, key)))
+	return orphan, err
+}
+
 // childScan returns a scan for the children that hold a key, and where it puts each and its row's key.
 func (r *Reference) childScan(ix *catalog.Index, key []value.Value) (scan *isolation.Scan, child []value.Value, rowKey *string) {
 	child, rowKey = make([]value.Value, len(r.Child.Columns)), new(string)
@@ -93,6 +106,9 @@ func (r *Reference) queueForChildren(state *expr.State, parent, successor []valu
 		return
 	}
 	action, deletes := r.action(successor == nil), successor == nil && r.Key.OnDelete == catalog.Cascade
+	if action == catalog.Restrict && state.DeferForeignKeys {
+		action = catalog.NoAction
+	}
 	next := make([]value.Value, len(key))
 	if action == catalog.Cascade && !deletes {
 		next, _ = keyOf(successor, r.parentColumns)

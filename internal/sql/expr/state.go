@@ -19,6 +19,8 @@ type Settings struct {
 	// FullGroupBy refuses columns that are neither grouped nor aggregated.
 	FullGroupBy      bool
 	ForeignKeyChecks bool
+	// DeferForeignKeys has every check wait for the commit, and takes RESTRICT for NO ACTION.
+	DeferForeignKeys bool
 	Zone             *time.Location
 }
 

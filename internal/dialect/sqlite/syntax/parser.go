@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"strings"
 
+	tree "github.com/sqlc-dev/meyer/ast"
 	"github.com/sqlc-dev/meyer/lexer"
 	"github.com/sqlc-dev/meyer/parser"
 	"github.com/sqlc-dev/meyer/token"
@@ -124,14 +125,14 @@ func (p *Parser) Parse() (ast.Statement, error) {
 		return nil, reword(err)
 	}
 	t := &translator{text: text, lifted: p.lifted}
-	tree := t.statement(parsed)
+	statement := t.statement(parsed)
 	if t.placed < len(p.lifted) { // a string stood for a name
 		s.Key = nil
 	}
 	if s.Placeholders, s.Names, s.Tag = len(t.names), t.names, t.tag; p.direct && len(t.names) > 0 {
 		t.fail("the statement has placeholders, and was given no arguments")
 	}
-	return tree, t.err
+	return statement, t.err
 }
 
 // ParseExpr reads an expression that the catalog keeps.
@@ -154,15 +155,7 @@ func RenameColumn(text, from, to string) string {
 	if err != nil {
 		return text
 	}
-	var out strings.Builder
-	copied := 0
-	for _, name := range columnsIn(parsed) {
-		if strings.EqualFold(name.Name, from) {
-			out.WriteString(text[copied:name.Pos()] + Quote(to))
-			copied = name.End()
-		}
-	}
-	return out.String() + text[copied:]
+	return replace(text, columnsIn(parsed), from, func(*tree.Ident) string { return Quote(to) })
 }
 
 // Quote writes a name so that it reads back.
@@ -170,7 +163,7 @@ func Quote(name string) string {
 	if tokens := lexer.Lex(name); tokens[0].Kind == token.ID && tokens[0].Text(name) == name && !strings.ContainsAny(name, "\"`[") {
 		return name
 	}
-	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+	return doubleQuote(name)
 }
 
 // Mistake returns SQLite's general error.

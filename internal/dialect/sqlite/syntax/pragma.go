@@ -15,6 +15,7 @@ import (
 var listings = map[string]bool{
 	"table_info": true, "table_xinfo": true, "index_list": true, "index_info": true,
 	"foreign_key_list": true, "database_list": true, "wal_checkpoint": true,
+	"foreign_key_check": true, "integrity_check": true, "quick_check": true,
 }
 
 // echoed are the session's pragmas that answer an assignment with the new value.

@@ -25,9 +25,12 @@ func (t *translator) definition(s tree.Stmt) ast.Statement {
 		}
 		t.ownName(s.Name)
 		index := &ast.AddIndex{Name: s.Name.Name.Name, Unique: s.Unique, Parts: t.keyParts(s.Columns), IfNotExists: s.IfNotExists}
+		if index.Source = t.kept("CREATE INDEX", s.Name); s.Unique {
+			index.Source = t.kept("CREATE UNIQUE INDEX", s.Name)
+		}
 		return &ast.AlterTable{Name: catalog.Name{Table: fold(s.Table.Name)}, IndexOnly: true, Changes: []ast.Change{index}}
 	case *tree.AlterTableStmt:
-		return &ast.AlterTable{Name: t.ownName(s.Table), Changes: t.alteration(s)}
+		return &ast.AlterTable{Name: t.ownName(s.Table), Changes: append(t.alteration(s), &ast.Revise{Edit: t.revision(s)})}
 	case *tree.DropTableStmt:
 		return &ast.DropTables{Names: []catalog.Name{t.ownName(s.Name)}, IfExists: s.IfExists}
 	case *tree.DropIndexStmt:
@@ -98,7 +101,8 @@ func (t *translator) createTable(s *tree.CreateTableStmt) ast.Statement {
 		d.constraint(c)
 	}
 	d.cluster(withoutID, strict)
-	changes := append([]ast.Change{&ast.SetOptions{Spelling: &d.name}}, d.changes()...)
+	source := &ast.Revise{Edit: func(string) string { return t.kept("CREATE TABLE", s.Name) }}
+	changes := append([]ast.Change{&ast.SetOptions{Spelling: &d.name}, source}, d.changes()...)
 	return &ast.CreateTable{Name: t.ownName(s.Name), Temporary: s.Temp || alias(s.Name.Schema) == "temp", IfNotExists: s.IfNotExists, Changes: changes}
 }
 
