@@ -28,6 +28,7 @@ func collectRarely() (undo func()) {
 // tuneRuntime suits Go's runtime to a process that is only a database, unless the environment says otherwise.
 func tuneRuntime(ctx context.Context) {
 	go useHugePages(ctx)
+	go trimHeap(ctx)
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}

@@ -48,6 +48,9 @@ func (a boundary) less(b boundary) bool { return a.head < b.head || a.head == b.
 // A chainID is a position in Index.chains; zero means that an entry is settled.
 type chainID uint32
 
+// maxIdleChains is how much of the room that a large transaction took is kept after it.
+const maxIdleChains = 4096
+
 // A version is one change to an entry. Its index's latch guards writer and older.
 type version struct {
 	key, value string
@@ -263,7 +266,7 @@ func (ix *Index) pop(v *version) {
 
 // retire drops what lies behind v, which every snapshot now sees.
 func (ix *Index) retire(v *version) {
-	if v.writer, v.older = nil, nil; ix.chains[v.chain] == v {
+	if v.writer, v.older = nil, nil; int(v.chain) < len(ix.chains) && ix.chains[v.chain] == v {
 		ix.settle(v)
 	}
 }
@@ -282,7 +285,9 @@ func (ix *Index) unchain(v *version) (*segment, int) {
 	s := ix.segmentAgain(v.key, false)
 	i := s.search(v.key)
 	s.slots[i].chain, ix.chains[v.chain] = 0, nil
-	ix.unused = append(ix.unused, v.chain)
+	if ix.unused = append(ix.unused, v.chain); len(ix.unused) == len(ix.chains)-1 && len(ix.unused) > maxIdleChains {
+		ix.chains, ix.unused = make([]*version, 1), nil
+	}
 	return s, i
 }
 

@@ -14,11 +14,12 @@ import (
 const (
 	// Hot rows are read from the indexes in memory, so the block cache only serves first touches.
 	blockCacheSize = 16 << 20
-	memTableSize   = 32 << 20
+	// A start after a crash replays about one memtable.
+	memTableSize = 16 << 20
 	// Segments are read whole, so small blocks would only add to the work of compaction.
 	blockSize = 32 << 10
 	// Reads are rare, so flushed files may pile up and be compacted together.
-	flushesPerCompaction = 8
+	flushesPerCompaction = 12
 )
 
 type pebbleStore struct {
