@@ -176,6 +176,26 @@ func TestStatementPreparedAndClosedOnAPoolsConnections(t *testing.T) {
 	})
 }
 
+// The result is too large to be sent at once, so its statement is still running during the write.
+func TestWriteWhileReadingRows(t *testing.T) {
+	wide := "SELECT '" + strings.Repeat("x", 1200) + "' FROM counter a, counter b, counter c, counter d, counter e, counter f, counter g, counter h"
+	eachRoute(t, func(t *testing.T, via route) {
+		if via.engine == "sqlite" {
+			via.engine += "?journal_mode=wal"
+		}
+		expect(t, passes, via.exploring(func(r *isolatest.Race, c client) {
+			r.Go("scan", func() error {
+				rows, err := c.QueryContext(r.Context(), wide)
+				if err != nil {
+					return err
+				}
+				rows.Next()
+				return errors.Join(c.exec(c, "INSERT INTO note VALUES (?)", rand.Text()), rows.Err(), rows.Close())
+			})
+		}), "safe in all 6 interleavings")
+	})
+}
+
 func TestFunctionsThatFail(t *testing.T) {
 	errTaken := errors.New("taken")
 	eachRoute(t, func(t *testing.T, via route) {

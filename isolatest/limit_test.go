@@ -91,6 +91,18 @@ func TestConcurrentGoroutinesAreRefused(t *testing.T) {
 	})
 }
 
+func TestGoroutineThatOutlivesItsFunctionIsRefused(t *testing.T) {
+	eachRoute(t, func(t *testing.T, via route) {
+		expect(t, fails, via.exploring(func(r *isolatest.Race, c client) {
+			r.Go("forget", func() error {
+				err := c.add(c, 1)
+				go func() { _ = c.add(c, 2) }()
+				return err
+			})
+		}), "no verdict: a function has goroutines")
+	})
+}
+
 func TestSearchCutShortIsNotSafe(t *testing.T) {
 	t.Parallel()
 	reads := func(r *isolatest.Race, c client) {

@@ -48,6 +48,9 @@ func (s *stage) schedule() string {
 	}
 	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for _, l := range s.lines[skipped:] {
+		if l.SQL == "" { // a driver's ping
+			continue
+		}
 		statement := l.String()
 		if l.note != "" {
 			statement += "  -> " + l.note
@@ -58,9 +61,10 @@ func (s *stage) schedule() string {
 	return strings.TrimSuffix(text.String(), "\n")
 }
 
-// incidental matches what may differ between runs of one path: comments, literals and savepoints' names.
-var incidental = regexp.MustCompile(`(?is)/\*.*?\*/|--[^\n]*|'(?:[^'\\]|\\.|'')*'|-?\b(?:0x[0-9a-f]+|\d+(?:\.\d+)?(?:e[-+]?\d+)?)\b|\bsavepoint\s+\S+`)
+// savepoint matches a savepoint's name, which libraries make up at random.
+var savepoint = regexp.MustCompile(`savepoint .*`)
 
+// shapeOf leaves out what may differ between runs of one path.
 func shapeOf(statement string) string {
-	return strings.Join(strings.Fields(incidental.ReplaceAllString(strings.TrimRight(statement, "; \t\r\n"), "?")), " ")
+	return savepoint.ReplaceAllString(detect.Shape(statement), "savepoint")
 }

@@ -13,9 +13,9 @@ const (
 	// maxStatements ends a function that polls, and so would never let the search end.
 	maxStatements = 1000
 	// The first time that a function gets to a place, any other goroutine of it is given a moment to
-	// show itself: a longer one if the statement has not come from the function's own goroutine.
-	briefSettling, longSettling = time.Millisecond, 50 * time.Millisecond
-	// watchedStatements is for how many statements of a function that is done.
+	// show itself: a longer one unless the function's own goroutine is waiting for the statement.
+	briefSettling, longSettling = time.Millisecond, 25 * time.Millisecond
+	// watchedStatements bounds the places in one function at which that is done.
 	watchedStatements = 50
 	// forever is any timeout that stands for none.
 	forever = 365 * 24 * time.Hour
@@ -180,7 +180,7 @@ func (s *stage) follow(a *actor) error {
 	place, known := s.places[at]
 	if !known && at.statements <= watchedStatements {
 		position, settling := a.goroutine.Locate(), briefSettling
-		if !position.InDriver && at.shape != "" {
+		if !position.InDriver {
 			settling = longSettling
 		}
 		time.Sleep(settling)

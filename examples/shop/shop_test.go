@@ -54,7 +54,7 @@ func TestFaultyBuyIsCaught(t *testing.T) {
 	db := isolatest.New(t, "postgres", stocked)
 	failure := isolatest.Find(t, db, lastLamp(shop.Shop.FaultyBuy), isolatest.Expect(shop.ErrSoldOut))
 	t.Log(failure)
-	for _, want := range []string{"one lamp was sold 2 times", "(shop.go:"} {
+	for _, want := range []string{"one lamp was sold 2 times", "lost update", "(shop.go:"} {
 		if !strings.Contains(failure, want) {
 			t.Errorf("the failure lacks %q", want)
 		}

@@ -40,6 +40,8 @@ func (s *Session) passGate(st *Statement, shown string, params []value.Value) {
 		call.Private = !t.Commits && t.Tables == nil
 	case *ast.End:
 		call.Ends = true
+	case *ast.Pragma: // a connection that is still opening only brings itself in line with its parameters
+		call.Private = t.WAL == nil && t.Edit == nil && !t.Reads || s.instance.session(s.ID()) == nil
 	}
 	s.instance.Gate.Admit(s, call)
 }
