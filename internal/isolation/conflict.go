@@ -23,8 +23,8 @@ func (c *Conflict) Unwrap() error { return c.Err }
 type Dependency struct {
 	lock.Resource
 	Reader, Writer *journal.Journal
-	// Read is the number of the reader's statement, or zero.
-	Read uint32
+	// Read and Written are the numbers of their statements, or zero.
+	Read, Written uint32
 }
 
 // Outdated returns err as the conflict of a record that has changed since the snapshot.

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -98,9 +99,11 @@ func (d *describer) dependency(e isolation.Dependency) inspect.Edge {
 	if e.Resource != (lock.Resource{}) {
 		target = d.target(e.Resource)
 	}
+	written := d.write(e.Writer, d.changeBy(e.Writer, e.Resource))
+	written.Statement = cmp.Or(e.Writer.Statement(e.Written), written.Statement) // the version may be gone by now
 	return inspect.Edge{
 		Target: target,
 		Own:    inspect.Claim{Party: d.party(e.Reader), Mode: inspect.Read, Granted: true, Statement: e.Reader.Statement(e.Read)},
-		Other:  d.write(e.Writer, d.changeBy(e.Writer, e.Resource)),
+		Other:  written,
 	}
 }

@@ -12,7 +12,7 @@ import (
 func (f *front) listLocks(add func(...any)) {
 	for _, l := range f.host.Inspect().AllLocks() {
 		var relation any
-		if t := f.host.Catalog().Table(catalog.Name{Database: l.Target.Database, Table: l.Table}); t != nil {
+		if t := f.host.Catalog().Table(catalog.Name{Database: l.Database, Table: l.Table}); t != nil {
 			relation = int(t.Number())
 		}
 		switch {

@@ -144,7 +144,9 @@ func (t *Txn) write(on lock.Resource, hasRead func(reader *Txn) (statement uint3
 				continue
 			}
 			if statement, ok := hasRead(reader); ok {
-				if err := t.follow(reader, dependency(reader, t, on, statement)); err != nil {
+				d := dependency(reader, t, on, statement)
+				d.Written = t.Journal.Latest()
+				if err := t.follow(reader, d); err != nil {
 					return err
 				}
 			}
