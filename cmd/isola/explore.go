@@ -105,7 +105,6 @@ func (e *explorer) run(cmd *cobra.Command, path string) error {
 		return err
 	}
 	defer cancel()
-	defer collectRarely()()
 	progress := newProgress(cmd.ErrOrStderr())
 	e.options.Progress = progress.show
 	findings := programs.ExploreAll(ctx, targets, e.options)

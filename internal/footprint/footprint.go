@@ -43,13 +43,15 @@ func (a access) conflicts(b access) bool {
 	return a.kind == b.kind && a.object == b.object && (a.mode != b.mode || a.mode == Write) && a.low <= b.high && b.low <= a.high
 }
 
-// maxAccesses bounds the cost of comparing two footprints. A larger one counts as everything.
+// maxAccesses bounds the cost of comparing two footprints. A larger one counts as all data.
 const maxAccesses = 512
 
 // A Footprint is what one step touched. The zero value touches nothing.
 type Footprint struct {
 	// Everything is set if it conflicts with any step.
 	Everything bool
+	// allData is set if it conflicts with any step that touches something. A plain BEGIN does not.
+	allData bool
 	// Queued is set if it took a place in the order of lockers, and Waited if it had to wait for a
 	// lock. That order breaks ties among those whom a waiter waits for, and does nothing else.
 	Queued, Waited bool
@@ -57,16 +59,18 @@ type Footprint struct {
 	accesses []access
 }
 
+func (f Footprint) empty() bool { return !f.allData && !f.Queued && len(f.accesses) == 0 }
+
 // Conflicts reports whether the order of two steps may matter, the order of lockers aside.
 func (f Footprint) Conflicts(g Footprint) bool {
-	return f.Everything || g.Everything || slices.ContainsFunc(f.accesses, func(a access) bool {
+	return f.Everything || g.Everything || f.allData && !g.empty() || g.allData && !f.empty() || slices.ContainsFunc(f.accesses, func(a access) bool {
 		return slices.ContainsFunc(g.accesses, a.conflicts)
 	})
 }
 
 // Equal reports whether two steps touched the same things.
 func (f Footprint) Equal(g Footprint) bool {
-	return f.Everything == g.Everything && slices.Equal(f.accesses, g.accesses)
+	return f.Everything == g.Everything && f.allData == g.allData && slices.Equal(f.accesses, g.accesses)
 }
 
 // A Recorder collects the footprint of the running step. A nil one records nothing, at no cost.
@@ -92,9 +96,9 @@ func (r *Recorder) Touch(kind Kind, mode Mode, object uint64, low, high string) 
 func (r *Recorder) add(a access) {
 	r.update(func() {
 		switch f := &r.step; {
-		case f.Everything || slices.Contains(f.accesses, a):
+		case f.Everything || f.allData || slices.Contains(f.accesses, a):
 		case len(f.accesses) == maxAccesses:
-			f.Everything = true
+			f.allData = true
 		default:
 			f.accesses = append(f.accesses, a)
 		}
@@ -108,6 +112,14 @@ func (r *Recorder) TouchEverything() {
 	}
 }
 
+// TouchAllData makes the step conflict with every other that touches anything. It is not for a
+// step that changes definitions or variables, or that looks at other sessions.
+func (r *Recorder) TouchAllData() {
+	if r != nil {
+		r.update(func() { r.step.allData = true })
+	}
+}
+
 // Queue records that the step took a place in the order of lockers.
 func (r *Recorder) Queue() {
 	if r != nil {
@@ -118,7 +130,7 @@ func (r *Recorder) Queue() {
 // Wait records that the step had to wait for a lock.
 func (r *Recorder) Wait() {
 	if r != nil {
-		r.update(func() { r.step.Waited, r.step.Everything = true, true })
+		r.update(func() { r.step.Waited, r.step.allData = true, true })
 	}
 }
 
@@ -143,7 +155,7 @@ func (r *Recorder) Take() (f Footprint) {
 		return Footprint{Everything: true}
 	}
 	r.update(func() {
-		if f = r.step; f.Everything {
+		if f = r.step; f.Everything || f.allData {
 			f.accesses = nil
 		} else if len(r.snapshots) > 0 {
 			f.accesses = append(f.accesses, access{kind: Commits, mode: Read})

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -157,9 +158,13 @@ func (t *trial) setUp() error {
 	return nil
 }
 
+const ballast = 32 << 20
+
 // ExploreAll explores the targets side by side, so that each has its share of any time limit. The
 // options' Progress gets the totals, from one goroutine at a time.
 func (p *Programs) ExploreAll(ctx context.Context, targets []Target, o explore.Options) Findings {
+	// The heap is small and nearly all garbage. This is never touched, and makes collections rarer.
+	defer runtime.KeepAlive(make([]byte, ballast))
 	findings, sofar := make(Findings, len(targets)), make([]explore.Result, len(targets))
 	var mu sync.Mutex
 	var group sync.WaitGroup

@@ -105,6 +105,8 @@ func TestVerdicts(t *testing.T) {
 		{"a victim is retried", both("BEGIN", `\if true`, mine, yours, `\endif`, "COMMIT") + "assert: SELECT n = 2 FROM t", "safe with retries", true},
 		{"what has committed is not", both(`\if 1 < 2`, mine, "BEGIN", mine, yours, "COMMIT", `\endif`) + "assert: SELECT n = 3 FROM t", "safe with retries", true},
 		{"a race in autocommit", both(`SELECT n FROM t WHERE id = 1 \gset`, "UPDATE t SET n = :n + 1 WHERE id = 1") + "assert: SELECT n = 2 FROM t WHERE id = 1", assertionFails, false},
+		{"and without an assertion", both(`SELECT n FROM t WHERE id = 1 \gset`, "UPDATE t SET n = :n + 1 WHERE id = 1"), "lost update", false},
+		{"an anomaly needs none", both("BEGIN", "SELECT n FROM t WHERE id = YOU", mine, "COMMIT"), "write skew", false},
 		{"a duplicate is no mistake", both("BEGIN", "INSERT INTO t VALUES (3, ME)", mine, "COMMIT") + "assert: SELECT COUNT(*) = 3 FROM t", "safe", false},
 		{"no row is not true", both(mine) + "assert: SELECT true FROM t WHERE id = 9", assertionFails, false},
 		{"a misspelling", both("SELECT missing FROM t"), "cannot run", false},
@@ -116,6 +118,16 @@ func TestVerdicts(t *testing.T) {
 			if f.Verdict() != tc.want || f.Deadlocks != tc.deadlocks {
 				t.Errorf("%s on %s: got %q, deadlocks %t, %v", tc.name, e.Name, f.Verdict(), f.Deadlocks, f.Err)
 			}
+		}
+	}
+}
+
+func TestAFailedTransactionRefusesStatementsInEveryInterleaving(t *testing.T) {
+	p := parsePrograms(t, both("BEGIN", "INSERT INTO t VALUES (1, 0)", "SELECT n FROM t", "COMMIT"))
+	seen, _ := outcomesOf(t, p, targetOf(t, engine.Postgres, isolation.ReadCommitted), true)
+	for outcome := range seen {
+		if strings.Count(outcome, "25P02") != 2 {
+			t.Error(outcome)
 		}
 	}
 }
@@ -149,7 +161,7 @@ func TestProgramsThatDependOnChanceAreRefused(t *testing.T) {
 	}
 }
 
-// BenchmarkExplore runs every interleaving of an example at each of an engine's settings in turn.
+// BenchmarkExplore runs every interleaving of an example at each of an engine's settings.
 func BenchmarkExplore(b *testing.B) {
 	for _, name := range []string{"stock", "on-call"} {
 		for _, e := range engine.All {
@@ -160,8 +172,8 @@ func BenchmarkExplore(b *testing.B) {
 					b.Fatal(err)
 				}
 				for b.Loop() {
-					for _, target := range targets {
-						runs += p.Explore(b.Context(), target, explore.Options{Full: true}).Runs
+					for _, f := range p.ExploreAll(b.Context(), targets, explore.Options{Full: true}) {
+						runs += f.Runs
 					}
 				}
 				b.ReportMetric(float64(runs)/b.Elapsed().Seconds(), "interleavings/s")

@@ -129,7 +129,7 @@ func (t *Table) Discard(resource Resource) {
 }
 
 func (t *Table) answer(r *Request, s State) {
-	t.Footprints.TouchEverything()
+	t.Footprints.TouchAllData()
 	r.state, r.answer, r.Holder.client.waiting = s, t.tick(), nil
 	if t.waking = append(t.waking, r); len(t.waking) == 1 && !t.gathering {
 		close(r.done)

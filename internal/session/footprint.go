@@ -10,17 +10,18 @@ import (
 // noteStatement completes the footprint of a statement that has run. The storage and the lock table
 // record what it did to them; any statement that may have done more counts as touching everything.
 func (s *Session) noteStatement(st *Statement, changedSchema bool) {
-	described := false
+	footprints, described, reachesData := s.instance.data.Footprints(), false, true
 	switch t := st.tree.(type) {
 	case *ast.Begin:
-		described = !s.traits.DatabaseLocks || t.Lock == isolation.NoAccess
+		described, reachesData = true, t.Lock != isolation.NoAccess
 	case *ast.Query, *ast.Insert, *ast.Update, *ast.Delete, *ast.SelectInto, *ast.End, *ast.Savepoint:
-		// Under one lock on the database, the rules keep state of their own.
-		described = !s.traits.DatabaseLocks && !st.system && !st.inspects
+		described = !st.system && !st.inspects
 	case *ast.Set:
-		described = !s.traits.DatabaseLocks && !slices.ContainsFunc(t.Assignments, mayBeShared)
+		described = !slices.ContainsFunc(t.Assignments, mayBeShared)
 	}
 	if !described || changedSchema || s.killed.Load() {
-		s.instance.data.Footprints().TouchEverything()
+		footprints.TouchEverything()
+	} else if reachesData && s.traits.DatabaseLocks { // these rules keep state of their own
+		footprints.TouchAllData()
 	}
 }

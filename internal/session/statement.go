@@ -81,10 +81,9 @@ func (s *Session) Query(text string, several bool, sink Sink) (r Result, rest st
 	st := s.plans.get(scanned.Key)
 	if st == nil {
 		st = &Statement{database: s.info.Database}
-		if st.tree, err = s.parseScanned(scanned.Key); err != nil {
+		if st.tree, st.Tag, err = s.parseScanned(scanned); err != nil {
 			return r, "", err
 		}
-		st.Tag = scanned.Tag
 		s.plans.put(scanned.Key, st)
 	}
 	st.trace = s.traceOf(text[:len(text)-len(scanned.Rest)])

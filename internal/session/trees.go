@@ -1,13 +1,16 @@
 package session
 
-import "github.com/isola/isola/internal/sql/ast"
+import (
+	"github.com/isola/isola/internal/dialect"
+	"github.com/isola/isola/internal/sql/ast"
+)
 
 // maxTrees bounds a set of Trees.
 const maxTrees = 1024
 
 // Trees lets short-lived instances of one engine parse each statement once between them. Only one
 // of their sessions may run at a time. The zero value is ready.
-type Trees struct{ known map[treeKey]ast.Statement }
+type Trees struct{ known map[treeKey]parsed }
 
 // A treeKey is all that parsing depends on.
 type treeKey struct {
@@ -15,24 +18,30 @@ type treeKey struct {
 	mode           uint64
 }
 
-// parseScanned returns the tree of the statement that has just been scanned, given its key.
-func (s *Session) parseScanned(key []byte) (ast.Statement, error) {
-	trees := s.instance.trees
-	if trees == nil || len(key) == 0 {
-		return s.front.Parse()
-	}
-	if tree := trees.known[treeKey{string(key), s.info.Database, s.values.Mode}]; tree != nil {
-		return tree, nil
+type parsed struct {
+	tree ast.Statement
+	tag  string
+}
+
+// parseScanned returns the tree and the tag of the statement that has just been scanned.
+func (s *Session) parseScanned(scanned *dialect.Scanned) (ast.Statement, string, error) {
+	trees, key := s.instance.trees, treeKey{database: s.info.Database, mode: s.values.Mode}
+	if trees != nil {
+		key.text = string(scanned.Key)
+		if p, found := trees.known[key]; found {
+			return p.tree, p.tag, nil
+		}
 	}
 	tree, err := s.front.Parse()
+	if err != nil || key.text == "" {
+		return tree, scanned.Tag, err
+	}
 	switch tree.(type) {
 	case *ast.Query, *ast.Insert, *ast.Update, *ast.Delete, *ast.Begin, *ast.End: // which nothing edits
 		if trees.known == nil || len(trees.known) == maxTrees {
-			trees.known = map[treeKey]ast.Statement{}
+			trees.known = map[treeKey]parsed{}
 		}
-		if err == nil {
-			trees.known[treeKey{string(key), s.info.Database, s.values.Mode}] = tree
-		}
+		trees.known[key] = parsed{tree, scanned.Tag}
 	}
-	return tree, err
+	return tree, scanned.Tag, nil
 }

@@ -58,7 +58,7 @@ func (w Wait) Block() (timedOut bool) {
 
 // park waits for a lock or, if r is nil, only for the time to pass.
 func (s *Session) park(r *lock.Request, timeout time.Duration) error {
-	s.instance.data.Footprints().TouchEverything()
+	s.instance.data.Footprints().TouchAllData()
 	if r != nil {
 		s.showWait(r)
 		defer s.showWait(nil)
@@ -70,6 +70,7 @@ func (s *Session) park(r *lock.Request, timeout time.Duration) error {
 		timedOut = sqlerr.LockTimeout
 	}
 	if s.interrupted() == nil && s.wait(Wait{r, timeout, s.wake, s.cancel}) {
+		s.instance.data.Footprints().TouchEverything() // time has passed for every session
 		s.slept += timeout
 		return timedOut
 	}

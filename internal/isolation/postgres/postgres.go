@@ -77,7 +77,7 @@ func (t *txn) takeSnapshot() {
 		t.snapshot = t.data.Snapshot()
 		return
 	}
-	t.db.Footprints().TouchEverything()
+	t.db.Footprints().TouchAllData()
 	t.serial = t.tracker.Begin(t, t.client.ReadOnly, func() mvcc.View {
 		t.snapshot = t.data.Snapshot()
 		return t.snapshot.View
@@ -90,7 +90,7 @@ func (t *txn) takeSnapshot() {
 // noteTracked is for the tracker, through which steps that share no row still affect each other.
 func (t *txn) noteTracked() {
 	if t.serial != nil {
-		t.db.Footprints().TouchEverything()
+		t.db.Footprints().TouchAllData()
 	}
 }
 
