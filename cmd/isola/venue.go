@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/isola/isola/internal/detect"
 	"github.com/isola/isola/internal/dialect"
 	"github.com/isola/isola/internal/engine"
 	"github.com/isola/isola/internal/isolation"
@@ -47,6 +48,7 @@ func (f *venueFlags) venue() (lab.Venue, error) {
 }
 
 func (f *venueFlags) local() (venue lab.LocalVenue, err error) {
+	venue.Options.Detect = &detect.Options{}
 	if venue.Options.Engine = engine.MariaDB; f.engine != "" {
 		venue.Options.Engine, err = engine.Named(f.engine)
 	}

@@ -21,9 +21,10 @@ func (d *Detector) findCycles(t *txn) {
 		if links == nil || !isNews(cycle) {
 			continue
 		}
-		if f := classify(cycle, links); !slices.Contains(patterns, f.pattern()) {
-			patterns = append(patterns, f.pattern())
-			d.publish(f)
+		f := classify(cycle, links)
+		if pattern := f.pattern(); !slices.Contains(patterns, pattern) {
+			patterns = append(patterns, pattern)
+			d.publish(f, pattern)
 		}
 	}
 }

@@ -150,8 +150,8 @@ func (d *Detector) forget(why string) {
 }
 
 // publish counts a finding, and describes it if it is the first of its pattern.
-func (d *Detector) publish(f finding) {
-	key := [2]string{f.database(), f.pattern()}
+func (d *Detector) publish(f finding, pattern string) {
+	key := [2]string{f.database(), pattern}
 	if i, ok := d.known[key]; ok {
 		d.reports[i].Count++
 		return

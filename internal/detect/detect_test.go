@@ -11,7 +11,7 @@ import (
 	"github.com/isola/isola/internal/session"
 )
 
-const shop = `S: CREATE TABLE t (id INT PRIMARY KEY, v INT, w INT, name VARCHAR(9))
+const shop = `S: CREATE TABLE t (id INT PRIMARY KEY, v INT CHECK (v >= 0), w INT, name VARCHAR(9))
 	S: INSERT INTO t VALUES (1, 1, 0, 'a'), (2, 1, 0, 'b'), (3, 1, 0, 'c')`
 
 func readCommitted(t *testing.T, e *session.Engine, o detect.Options) *stage {

@@ -53,7 +53,7 @@ func (d *Detector) findDirtyRead(reader, writer *txn) {
 	if writer.state == RolledBack || found.change.undone != never {
 		f.class = "G1a"
 	}
-	d.publish(f)
+	d.publish(f, f.pattern())
 }
 
 // draftSeen returns the one of another's writes to a row that the read saw, or nil.

@@ -96,7 +96,7 @@ type read struct {
 	filter    isolation.Filter // nil matches the whole span
 
 	sight      isolation.Sight
-	view       mvcc.View
+	view       mvcc.View // whose owner may serve the session's next transaction too
 	start, end tick
 	// met holds the rows that a read without a snapshot came to, if anyone can have changed them meanwhile.
 	met map[string]sighting
@@ -228,7 +228,7 @@ func (r *read) sees(c *change) (saw, missed bool) {
 	if r.sight == isolation.OfSnapshot {
 		// A transaction's own version of a row has in it whatever others wrote before.
 		own := r.txn.changed[c.row]
-		saw = r.view.Sees(c.txn.data) || own != nil && own.since <= r.start && c.at < own.since ||
+		saw = r.view.Others().Sees(c.txn.data) || own != nil && own.since <= r.start && c.at < own.since ||
 			r.Locks && closed <= r.statement.rechecked[c.row]
 		return saw, !saw
 	}

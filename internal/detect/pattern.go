@@ -81,11 +81,11 @@ var traceParent = regexp.MustCompile(`/\*(?:[^*]|\*[^/])*?\btraceparent\s*=\s*'(
 // UnitOf returns the trace that a statement's sqlcommenter comment names, or nothing. The span is
 // left out, since some libraries give each statement one of its own.
 func UnitOf(text string) string {
-	at := strings.LastIndex(text, "traceparent")
-	if at < 0 {
+	at := strings.Index(text, "/*")
+	if at < 0 || !strings.Contains(text[at:], "traceparent") {
 		return ""
 	}
-	parts := traceParent.FindStringSubmatch(text[max(0, strings.LastIndex(text[:at], "/*")):])
+	parts := traceParent.FindStringSubmatch(text[at:])
 	if parts == nil || parts[1] != "" && strings.Trim(parts[1], "0") == "" { // all zeros stands for no trace
 		return ""
 	}

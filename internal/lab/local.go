@@ -31,6 +31,7 @@ type Local struct {
 	now       time.Duration
 	finished  []Outcome // in this turn
 	cancelled <-chan struct{}
+	reported  int // anomalies in earlier turns
 }
 
 // An actor is one named session.
@@ -113,7 +114,7 @@ func (l *Local) dismiss() error {
 		a.ended = nil
 	}
 	instance := l.instance
-	l.instance, l.now = nil, 0
+	l.instance, l.now, l.reported = nil, 0, 0
 	return instance.Close()
 }
 
@@ -162,7 +163,9 @@ func (l *Local) Play(ctx context.Context, step Step) (Turn, error) {
 	if own.Waiting = a.wait != nil; own.Waiting {
 		own.WaitsFor = l.describeWait(a.wait.Request)
 	}
-	return NewTurn(own, l.finished, command), nil
+	turn, found := NewTurn(own, l.finished, command), l.Anomalies()
+	turn.Anomalies, l.reported = found[l.reported:], len(found)
+	return turn, nil
 }
 
 func (l *Local) failure(err error) *Failure {

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/isola/isola/internal/detect"
 )
 
 // An Outcome is where one session's statement stands.
@@ -124,6 +126,8 @@ type Turn struct {
 	Own   Outcome
 	// Resumed holds the other sessions' statements that it let finish.
 	Resumed []Outcome
+	// Anomalies holds those of a new pattern that it completed. They are no part of its record.
+	Anomalies []detect.Report
 }
 
 // NewTurn makes the turn of a step from the statements that finished during it. own stands for the

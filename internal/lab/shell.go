@@ -143,7 +143,7 @@ func (s *Shell) play(ctx context.Context, step Step) error {
 	for _, o := range turn.Resumed {
 		text += s.describe(o, o.Session+resumes)
 	}
-	return s.print(text)
+	return s.print(text + turn.describeAnomalies(s.terminal))
 }
 
 // describe shows rows as a table, and anything else in a line.

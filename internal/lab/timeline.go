@@ -51,7 +51,19 @@ func Timeline(turns []Turn, terminal termtable.Terminal) string {
 	}
 	const numberWidth, gutter = 4, 3
 	table.CellWidth = max(minCellWidth, (width-numberWidth)/max(1, len(table.Header)-1)-gutter)
-	return text.String() + table.Render(terminal)
+	text.WriteString(table.Render(terminal))
+	for _, turn := range turns {
+		text.WriteString(turn.describeAnomalies(terminal))
+	}
+	return text.String()
+}
+
+func (t Turn) describeAnomalies(terminal termtable.Terminal) (text string) {
+	for _, report := range t.Anomalies {
+		heading, rest, _ := strings.Cut(report.String(), "\n")
+		text += "\n" + terminal.Paint(termtable.Red, "Anomaly: "+heading) + "\n" + rest
+	}
+	return text
 }
 
 // silent reports whether there is nothing to say but "ok".

@@ -166,6 +166,11 @@ func (p *planner) updateLate(s *ast.Update, changes *exec.Changes) (*relation, e
 	if err != nil {
 		return nil, err
 	}
+	for i, c := range t.built.columns { // RETURNING shows what the statement leaves unassigned
+		if !slices.ContainsFunc(u.Set, func(a exec.Assignment) bool { return a.Column == i }) {
+			t.source.columns[i].uses += c.uses
+		}
+	}
 	rows, _ := t.planJoin(from, 0, nil)
 	r.source = exec.Nest(exec.Nest(rows, t.choice(from).Update(u, changes)), r.source)
 	return r, t.checkReads()

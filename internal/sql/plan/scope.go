@@ -236,7 +236,9 @@ func (b *block) unknown(name *ast.Column) error {
 
 // use returns the term that reads one of the block's columns.
 func (b *block) use(c *column) term {
-	c.uses++
+	if b.number > 0 { // the block of a table's own CHECK or default has none
+		c.uses++
+	}
 	if c.used, b.refs = true, append(b.refs, c); b.grouping != nil && b.Standard {
 		b.loose = append(b.loose, c)
 	}
