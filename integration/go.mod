@@ -1,0 +1,3 @@
+module github.com/isola/isola/integration
+
+go 1.26.8
