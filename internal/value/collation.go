@@ -19,6 +19,12 @@ const (
 	Mixed        // text by its bytes
 	MixedNoCase  // without the case of ASCII letters
 	MixedTrimmed // without trailing spaces
+	// The structured ones are mixed ones that order a text by what it means.
+	Document   // JSON
+	NumberList // item by item, NULL last
+	TextList
+	Address    // an IP address with the length of its prefix
+	ZonedClock // a time of day with its zone
 )
 
 func (c Collation) padded() bool { return c == PaddedCase || c == PaddedFold }

@@ -42,6 +42,12 @@ func Decimal(coefficient int64, scale int) Value {
 	return Value{kind: KindDecimal, n: coefficient, scale: uint8(scale)}
 }
 
+// NaN is the decimal that is not a number. It is greater than any other, and arithmetic passes it on.
+var NaN = Value{kind: KindDecimal, s: "NaN"}
+
+// IsNaN reports whether v is the decimal NaN.
+func (v Value) IsNaN() bool { return v == NaN }
+
 func bigDecimal(coefficient *big.Int, scale int) Value {
 	if coefficient.IsInt64() {
 		return Decimal(coefficient.Int64(), scale)
@@ -155,7 +161,7 @@ func (v Value) HasWholeDigits(n int) bool {
 	if n += v.Scale(); v.s == "" {
 		return n >= len(powersOfTen) || magnitude(v.n) < uint64(powersOfTen[n])
 	}
-	return len(v.digits()) <= n
+	return len(v.digits()) <= n || v.IsNaN()
 }
 
 func (v Value) appendDecimal(b []byte) []byte {
@@ -184,7 +190,7 @@ func (v Value) decimalFloat() float64 {
 // Rescale returns a decimal with the given fraction digits; a negative scale rounds to tens,
 // hundreds and so on.
 func (v Value) Rescale(scale int, r Rounding) Value {
-	if scale == v.Scale() {
+	if scale == v.Scale() || v.IsNaN() {
 		return v
 	}
 	if scale > v.Scale() {
@@ -221,6 +227,8 @@ func compareDecimals(a, b Value) int {
 	x, y, scale, ok := alignSmall(a, b)
 	if ok {
 		return cmp.Compare(x, y)
+	} else if a.IsNaN() || b.IsNaN() {
+		return cmp.Compare(Bool(a.IsNaN()).n, Bool(b.IsNaN()).n)
 	}
 	return a.coefficientAt(scale).Cmp(b.coefficientAt(scale))
 }
@@ -233,6 +241,9 @@ func AddDecimals(a, b Value) Value {
 	x, y, scale, ok := alignSmall(a, b)
 	if sum, fits := AddInt(x, y); ok && fits {
 		return Decimal(sum, scale)
+	}
+	if a.IsNaN() || b.IsNaN() {
+		return NaN
 	}
 	sum := a.coefficientAt(scale)
 	return bigDecimal(sum.Add(sum, b.coefficientAt(scale)), scale)
@@ -250,12 +261,18 @@ func MulDecimals(a, b Value) Value {
 	if product, fits := MulInt(a.n, b.n); fits && a.s == "" && b.s == "" {
 		return Decimal(product, scale)
 	}
+	if a.IsNaN() || b.IsNaN() {
+		return NaN
+	}
 	product := a.coefficientAt(0)
 	return bigDecimal(product.Mul(product, b.coefficientAt(0)), scale)
 }
 
 // DivDecimals returns a / b at the given scale. The divisor must not be zero.
 func DivDecimals(a, b Value, scale int, r Rounding) Value {
+	if a.IsNaN() || b.IsNaN() {
+		return NaN
+	}
 	common := max(a.Scale(), b.Scale())
 	return bigDecimal(divide(a.coefficientAt(common+scale), b.coefficientAt(common), r), scale)
 }
@@ -265,6 +282,9 @@ func ModDecimals(a, b Value) Value {
 	x, y, scale, ok := alignSmall(a, b)
 	if ok {
 		return Decimal(x%y, scale)
+	}
+	if a.IsNaN() || b.IsNaN() {
+		return NaN
 	}
 	rest := a.coefficientAt(scale)
 	return bigDecimal(rest.Rem(rest, b.coefficientAt(scale)), scale)

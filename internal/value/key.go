@@ -62,7 +62,7 @@ func AppendKey(b []byte, v Value, c Collation) []byte {
 func Lead(v Value, c Collation) (lead uint64) {
 	if c.mixed() {
 		v.s = c.significant(v)
-		v.s, c = v.s[:min(len(v.s), 7)], min(c, MixedNoCase)
+		v.s, c = v.s[:min(len(v.s), 7)], Mixed
 	}
 	if v.kind != KindString || c.mixed() {
 		var key [16]byte
@@ -107,6 +107,8 @@ func AppendKeyPrefix(b []byte, s string, c Collation) []byte {
 func appendDecimalKey(b []byte, v Value) []byte {
 	if v.Sign() == 0 {
 		return append(b, tagZero)
+	} else if v.IsNaN() {
+		return append(b, tagOther)
 	}
 	digits, start := v.digits(), len(b)
 	b = binary.BigEndian.AppendUint16(append(b, tagPositive), uint16(1<<15+len(digits)-v.Scale()))

@@ -62,6 +62,8 @@ func (c Collation) significant(v Value) string {
 		return v.s
 	case c == MixedNoCase:
 		return LowerASCII(v.s)
+	case c.Structured():
+		return c.meaning(v.s)
 	}
 	return strings.TrimRight(v.s, " ")
 }

@@ -16,6 +16,8 @@ type Type struct {
 	Affinity Affinity `json:"affinity,omitempty"`
 	// Name tells apart the types that are held alike, such as a boolean and an integer.
 	Name string `json:"name,omitempty"`
+	// Definition is the name and the content of a type that a user has created.
+	Definition string `json:"definition,omitempty"`
 }
 
 // The names of types that more than one package knows.

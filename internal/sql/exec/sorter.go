@@ -100,7 +100,7 @@ func (s *sorter) sortDeeper(run []sortedRow, key, skip int) bool {
 	same, shared := true, len(first.Str())
 	for _, r := range run {
 		v, n := s.row(r)[column], 0
-		if text := v.Str(); v.Kind() == value.KindString && !v.IsBlob() {
+		if text := v.Str(); v.Kind() == value.KindString && !v.IsBlob() && !s.keys[key].Collation.Structured() {
 			for n = min(skip, shared); n < min(shared, len(text)) && text[n] == first.Str()[n] && text[n] < utf8.RuneSelf; {
 				n++
 			}
