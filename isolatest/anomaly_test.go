@@ -23,6 +23,7 @@ func acceptance(t *testing.T, failure string) isolatest.Option {
 
 func TestAnomalyFailsTheTestUnlessAccepted(t *testing.T) {
 	eachRoute(t, func(t *testing.T, via route) {
+		t.Helper()
 		if via.engine == "sqlite" {
 			t.Skip("its transactions are serializable")
 		}
@@ -34,7 +35,7 @@ func TestAnomalyFailsTheTestUnlessAccepted(t *testing.T) {
 				if err != nil {
 					tb.Fatalf("%v", err)
 				}
-				n, err := c.read(tx, 1)
+				n, err := c.read(tx)
 				if err := errors.Join(err, c.add(c, 1), c.exec(tx, "UPDATE counter SET n = ? WHERE id = 1", n+1), tx.Commit()); err != nil {
 					tb.Fatalf("%v", err)
 				}
@@ -51,6 +52,7 @@ func TestAnomalyFailsTheTestUnlessAccepted(t *testing.T) {
 
 func TestEachFunctionIsAUnitOfWork(t *testing.T) {
 	eachRoute(t, func(t *testing.T, via route) {
+		t.Helper()
 		race := func(r *isolatest.Race, c client) { r.Go("add", func() error { return c.readThenWrite(c) }) }
 		failure := expect(t, fails, via.exploring(race), "lost update", "unit of work add#2")
 		expect(t, passes, via.exploring(race, acceptance(t, failure)), "safe in all 6")

@@ -17,7 +17,7 @@ func BenchmarkExplore(b *testing.B) {
 					runs++
 					r.Go("read", func() (err error) {
 						for i := 0; i < 5 && err == nil; i++ {
-							_, err = c.read(c, 1)
+							_, err = c.read(c)
 						}
 						return err
 					})

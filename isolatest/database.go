@@ -31,19 +31,19 @@ type database struct {
 }
 
 // open copies a template. Only a stage's copy has a gate, and is never purged, so that a schedule has one outcome.
-func open(t testing.TB, c config, template *session.Template, gate session.Gate) (*database, error) {
-	t.Helper()
+func open(tb testing.TB, c config, template *session.Template, gate session.Gate) (*database, error) {
+	tb.Helper()
 	instance, err := template.Clone(session.Options{Detect: &detect.Options{Allowed: c.accepted}, ManualPurge: gate != nil})
 	if err != nil {
 		return nil, err
 	}
 	instance.Gate = gate
-	return adopt(t, c, instance), nil
+	return adopt(tb, c, instance), nil
 }
 
-func adopt(t testing.TB, c config, instance *session.Instance) *database {
-	t.Helper()
-	d := &database{DB: sql.OpenDB(embedded.NewConnector(instance, c.login)), config: c, t: t, instance: instance}
+func adopt(tb testing.TB, c config, instance *session.Instance) *database {
+	tb.Helper()
+	d := &database{DB: sql.OpenDB(embedded.NewConnector(instance, c.login)), config: c, t: tb, instance: instance}
 	databases.Store(d.DB, d)
 	return d
 }

@@ -22,18 +22,18 @@ import (
 //
 // It also fails the test, and says why, if it cannot try them all: a function is blocked outside
 // the database, takes another path, or has concurrent goroutines, or the [Budget] is spent.
-func Explore(t testing.TB, db *sql.DB, setUp func(*Race), options ...Option) {
-	t.Helper()
-	if failure := Find(t, db, setUp, options...); failure != "" {
-		t.Errorf("isolatest: %s", failure)
+func Explore(tb testing.TB, db *sql.DB, setUp func(*Race), options ...Option) {
+	tb.Helper()
+	if failure := Find(tb, db, setUp, options...); failure != "" {
+		tb.Errorf("isolatest: %s", failure)
 	}
 }
 
 // Find is [Explore] for a test that expects a race: it returns the failure, or "" if there is none.
 // A search that can prove neither stops the test.
-func Find(t testing.TB, db *sql.DB, setUp func(*Race), options ...Option) (failure string) {
-	t.Helper()
-	s, err := newSearch(t, db, setUp, options)
+func Find(tb testing.TB, db *sql.DB, setUp func(*Race), options ...Option) (failure string) {
+	tb.Helper()
+	s, err := newSearch(tb, db, setUp, options)
 	if err == nil && s.replay != nil {
 		err = s.runOne()
 	} else if err == nil {
@@ -43,11 +43,11 @@ func Find(t testing.TB, db *sql.DB, setUp func(*Race), options ...Option) (failu
 	case s != nil && s.failure != "":
 		return s.failure
 	case err != nil:
-		t.Fatalf("isolatest: no verdict: %v", err)
+		tb.Fatalf("isolatest: no verdict: %v", err)
 	case s.replay != nil:
-		t.Log("isolatest: the replayed interleaving passes; no other was tried")
+		tb.Log("isolatest: the replayed interleaving passes; no other was tried")
 	default:
-		t.Logf("isolatest: safe in all %d interleavings", s.runs)
+		tb.Logf("isolatest: safe in all %d interleavings", s.runs)
 	}
 	return ""
 }
@@ -68,13 +68,13 @@ type search struct {
 	failure string
 }
 
-func newSearch(t testing.TB, db *sql.DB, setUp func(*Race), options []Option) (*search, error) {
-	t.Helper()
+func newSearch(tb testing.TB, db *sql.DB, setUp func(*Race), options []Option) (*search, error) {
+	tb.Helper()
 	d, err := find(db)
 	if err != nil {
 		return nil, err
 	}
-	s := &search{config: d.with(options), t: t, setUp: setUp, places: map[stop]string{}, tookPart: map[int]bool{}}
+	s := &search{config: d.with(options), t: tb, setUp: setUp, places: map[stop]string{}, tookPart: map[int]bool{}}
 	if s.migration != d.migration {
 		return nil, errMisplaced
 	}

@@ -24,6 +24,7 @@ import (
 
 func TestLostUpdateIsFoundAndReplayed(t *testing.T) {
 	eachRoute(t, func(t *testing.T, via route) {
+		t.Helper()
 		race := func(r *isolatest.Race, c client) {
 			r.Go("add", func() error { return c.readThenWrite(c) })
 			r.Invariant(c.counts(2))
@@ -46,13 +47,14 @@ func TestLostUpdateIsFoundAndReplayed(t *testing.T) {
 // The orders are noted by the functions themselves, and counted against 5!/(2!·2!·1!).
 func TestEveryInterleavingRunsOnce(t *testing.T) {
 	eachRoute(t, func(t *testing.T, via route) {
+		t.Helper()
 		orders := map[string]int{}
 		expect(t, passes, via.exploring(func(r *isolatest.Race, c client) {
 			order := ""
 			for i, statements := range []int{2, 2, 1} {
 				r.Go("", func() (err error) {
 					for ; statements > 0 && err == nil; statements-- {
-						_, err = c.read(c, 1)
+						_, err = c.read(c)
 						order += fmt.Sprint(i)
 					}
 					return err
@@ -68,6 +70,7 @@ func TestEveryInterleavingRunsOnce(t *testing.T) {
 
 func TestRetriesEndAndAreSafe(t *testing.T) {
 	eachRoute(t, func(t *testing.T, via route) {
+		t.Helper()
 		attempts, runs := 0, 0
 		expect(t, passes, via.exploring(func(r *isolatest.Race, c client) {
 			runs++
@@ -126,6 +129,7 @@ func (c client) transact(statements func(*sql.Tx) error) error {
 
 func TestDeadlockWithoutRetry(t *testing.T) {
 	eachRoute(t, func(t *testing.T, via route) {
+		t.Helper()
 		test := via.exploring(func(r *isolatest.Race, c client) {
 			for first := 1; first <= 2; first++ {
 				r.Go("both", func() error {
@@ -148,6 +152,7 @@ func TestDeadlockWithoutRetry(t *testing.T) {
 
 func TestSharedPreparedStatementAndRandomValues(t *testing.T) {
 	eachRoute(t, func(t *testing.T, via route) {
+		t.Helper()
 		expect(t, passes, via.exploring(func(r *isolatest.Race, c client) {
 			insert, err := c.PrepareContext(r.Context(), c.text("INSERT INTO note VALUES (?)"))
 			if err != nil {
@@ -163,6 +168,7 @@ func TestSharedPreparedStatementAndRandomValues(t *testing.T) {
 
 func TestStatementPreparedAndClosedOnAPoolsConnections(t *testing.T) {
 	eachRoute(t, func(t *testing.T, via route) {
+		t.Helper()
 		expect(t, passes, via.exploring(func(r *isolatest.Race, c client) {
 			r.Go("read", func() error {
 				read, err := c.PrepareContext(r.Context(), c.text("SELECT n FROM counter WHERE id = ?"))
@@ -180,6 +186,7 @@ func TestStatementPreparedAndClosedOnAPoolsConnections(t *testing.T) {
 func TestWriteWhileReadingRows(t *testing.T) {
 	wide := "SELECT '" + strings.Repeat("x", 1200) + "' FROM counter a, counter b, counter c, counter d, counter e, counter f, counter g, counter h"
 	eachRoute(t, func(t *testing.T, via route) {
+		t.Helper()
 		if via.engine == "sqlite" {
 			via.engine += "?journal_mode=wal"
 		}
@@ -199,13 +206,14 @@ func TestWriteWhileReadingRows(t *testing.T) {
 func TestFunctionsThatFail(t *testing.T) {
 	errTaken := errors.New("taken")
 	eachRoute(t, func(t *testing.T, via route) {
+		t.Helper()
 		// Only the second interleaving has the reader see the write.
 		whenSecond := func(do func(testing.TB) error, options ...isolatest.Option) func(testing.TB) {
 			return func(tb testing.TB) {
 				tb.Helper()
 				via.exploring(func(r *isolatest.Race, c client) {
 					r.Go("reader", func() error {
-						if n, err := c.read(c, 1); n == 0 {
+						if n, err := c.read(c); n == 0 {
 							return err
 						}
 						return do(tb)

@@ -73,13 +73,13 @@ func (c client) exec(q querier, statement string, args ...any) error {
 	return err
 }
 
-func (c client) read(q querier, id int) (n int, err error) {
-	err = q.QueryRowContext(context.Background(), c.text("SELECT n FROM counter WHERE id = ?"), id).Scan(&n)
+func (c client) read(q querier) (n int, err error) {
+	err = q.QueryRowContext(context.Background(), c.text("SELECT n FROM counter WHERE id = ?"), 1).Scan(&n)
 	return n, err
 }
 
 func (c client) readThenWrite(q querier) error {
-	n, err := c.read(q, 1)
+	n, err := c.read(q)
 	if err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func (c client) add(q querier, id int) error {
 
 func (c client) counts(want int) func() error {
 	return func() error {
-		n, err := c.read(c, 1)
+		n, err := c.read(c)
 		if err == nil && n != want {
 			err = fmt.Errorf("the counter is %d, not %d", n, want)
 		}

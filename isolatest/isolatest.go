@@ -28,25 +28,25 @@ import (
 //
 // The engine is "mariadb", "postgres" or "sqlite". Parameters may follow as in a data source name:
 // "postgres?transaction_isolation=serializable".
-func New(t testing.TB, engine string, options ...Option) *sql.DB {
-	t.Helper()
+func New(tb testing.TB, engine string, options ...Option) *sql.DB {
+	tb.Helper()
 	c := config{budget: defaultBudget, patience: defaultPatience}.with(options)
 	var err error
 	if c.engine, c.login, err = embedded.ParseEngine(engine); err != nil {
-		t.Fatalf("isolatest: %v", err)
+		tb.Fatalf("isolatest: %v", err)
 	}
-	template, err := c.migration.template(t, engine, c)
+	template, err := c.migration.template(tb, engine, c)
 	if err != nil {
-		t.Fatalf("isolatest: %v", err)
+		tb.Fatalf("isolatest: %v", err)
 	}
-	d, err := open(t, c, template, nil)
+	d, err := open(tb, c, template, nil)
 	if err != nil {
-		t.Fatalf("isolatest: %v", err)
+		tb.Fatalf("isolatest: %v", err)
 	}
-	t.Cleanup(func() {
-		t.Helper()
+	tb.Cleanup(func() {
+		tb.Helper()
 		if err := errors.Join(d.close(), d.anomalies(), d.unwatched()); err != nil {
-			t.Errorf("isolatest: %v", err)
+			tb.Errorf("isolatest: %v", err)
 		}
 	})
 	return d.DB

@@ -32,6 +32,7 @@ func TestMigrationRunsOnceAndCopiesAreApart(t *testing.T) {
 
 func TestExploreStartsFromTheTestsDataAndLeavesIt(t *testing.T) {
 	eachRoute(t, func(t *testing.T, via route) {
+		t.Helper()
 		db := isolatest.New(t, via.engine, schema)
 		c := via.open(db, t.Cleanup)
 		if err := c.add(c, 1); err != nil {

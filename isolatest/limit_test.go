@@ -17,6 +17,7 @@ var impatient = isolatest.Patience(500 * time.Millisecond)
 
 func TestMutexIsNamed(t *testing.T) {
 	eachRoute(t, func(t *testing.T, via route) {
+		t.Helper()
 		expect(t, fails, via.exploring(func(r *isolatest.Race, c client) {
 			var mu sync.Mutex
 			r.Go("add", func() error {
@@ -58,6 +59,7 @@ func TestFunctionThatNeverReturnsIsAbandoned(t *testing.T) {
 
 func TestAnotherPathOnReplay(t *testing.T) {
 	eachRoute(t, func(t *testing.T, via route) {
+		t.Helper()
 		for _, differ := range []func(client) error{
 			func(c client) error { return c.exec(c, "SELECT id FROM note") },
 			func(client) error { return nil },
@@ -79,6 +81,7 @@ func TestAnotherPathOnReplay(t *testing.T) {
 
 func TestConcurrentGoroutinesAreRefused(t *testing.T) {
 	eachRoute(t, func(t *testing.T, via route) {
+		t.Helper()
 		expect(t, fails, via.exploring(func(r *isolatest.Race, c client) {
 			r.Go("fan out", func() error {
 				var both sync.WaitGroup
@@ -93,6 +96,7 @@ func TestConcurrentGoroutinesAreRefused(t *testing.T) {
 
 func TestGoroutineThatOutlivesItsFunctionIsRefused(t *testing.T) {
 	eachRoute(t, func(t *testing.T, via route) {
+		t.Helper()
 		expect(t, fails, via.exploring(func(r *isolatest.Race, c client) {
 			r.Go("forget", func() error {
 				err := c.add(c, 1)
@@ -118,7 +122,7 @@ func TestPollingHasNoEnd(t *testing.T) {
 	expect(t, fails, route{engine: "postgres"}.exploring(func(r *isolatest.Race, c client) {
 		r.Go("poll", func() error {
 			for {
-				if n, err := c.read(c, 1); n > 0 || err != nil {
+				if n, err := c.read(c); n > 0 || err != nil {
 					return err
 				}
 			}
@@ -129,6 +133,7 @@ func TestPollingHasNoEnd(t *testing.T) {
 
 func TestTransactionLeftOpen(t *testing.T) {
 	eachRoute(t, func(t *testing.T, via route) {
+		t.Helper()
 		want := map[string]string{"postgres": "nobody will release", "mariadb": "Lock wait timeout", "sqlite": "database is locked"}
 		expect(t, fails, via.exploring(func(r *isolatest.Race, c client) {
 			r.Go("leak", func() error {

@@ -55,8 +55,8 @@ type migration struct {
 var unmigrated = &migration{run: func(*sql.DB) error { return nil }}
 
 // template runs the migration unless it has succeeded before.
-func (m *migration) template(t testing.TB, key string, c config) (_ *session.Template, err error) {
-	t.Helper()
+func (m *migration) template(tb testing.TB, key string, c config) (_ *session.Template, err error) {
+	tb.Helper()
 	if m == nil {
 		m = unmigrated
 	}
@@ -69,7 +69,7 @@ func (m *migration) template(t testing.TB, key string, c config) (_ *session.Tem
 	if err != nil {
 		return nil, err
 	}
-	d := adopt(t, c, instance)
+	d := adopt(tb, c, instance)
 	defer func() { err = errors.Join(err, d.close()) }()
 	if err := errors.Join(instance.SetSuperuser(password()), instance.CreateDatabase(c.login.Database)); err != nil {
 		return nil, err

@@ -4,13 +4,10 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path"
-	"reflect"
-	"runtime"
 	"strconv"
-	"strings"
 	"sync/atomic"
 
+	"github.com/isola/isola/internal/callsite"
 	"github.com/isola/isola/internal/detect"
 )
 
@@ -52,29 +49,5 @@ func (c *conn) attribute(ctx context.Context) {
 	if !marked && c.tx.ctx != nil {
 		unit, _ = c.tx.ctx.Value(unitKey{}).(string)
 	}
-	c.session.SetSource(detect.Source{Unit: unit, Origin: caller()})
-}
-
-var ownPackage = reflect.TypeFor[conn]().PkgPath() + "."
-
-// caller returns the file and line that called database/sql. It looks past libraries, whose
-// directories have versions in their names, for the program's own code.
-func caller() (origin string) {
-	var stack [32]uintptr
-	frames := runtime.CallersFrames(stack[:runtime.Callers(3, stack[:])])
-	for more := true; more; {
-		var f runtime.Frame
-		f, more = frames.Next()
-		if strings.HasPrefix(f.Function, ownPackage) || strings.HasPrefix(f.Function, "database/sql.") || strings.HasPrefix(f.Function, "runtime.") {
-			continue
-		}
-		own := !strings.Contains(f.File, "@v")
-		if own || origin == "" {
-			origin = path.Base(f.File) + ":" + strconv.Itoa(f.Line)
-		}
-		if own {
-			break
-		}
-	}
-	return origin
+	c.session.SetSource(detect.Source{Unit: unit, Origin: callsite.Caller()})
 }
