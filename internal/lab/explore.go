@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -158,13 +157,14 @@ func (t *trial) setUp() error {
 	return nil
 }
 
-const ballast = 32 << 20
+// ballast makes collections rarer, since a search's heap is small and nearly all garbage. Its bytes
+// are never touched.
+var ballast = sync.OnceValue(func() []byte { return make([]byte, 16<<20) })
 
 // ExploreAll explores the targets side by side, so that each has its share of any time limit. The
 // options' Progress gets the totals, from one goroutine at a time.
 func (p *Programs) ExploreAll(ctx context.Context, targets []Target, o explore.Options) Findings {
-	// The heap is small and nearly all garbage. This is never touched, and makes collections rarer.
-	defer runtime.KeepAlive(make([]byte, ballast))
+	ballast()
 	findings, sofar := make(Findings, len(targets)), make([]explore.Result, len(targets))
 	var mu sync.Mutex
 	var group sync.WaitGroup

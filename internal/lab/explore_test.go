@@ -36,9 +36,9 @@ func example(tb testing.TB, name string) string {
 	return string(text)
 }
 
-func targetOf(tb testing.TB, e *session.Engine, level isolation.Level) Target {
+func readCommitted(tb testing.TB, e *session.Engine) Target {
 	tb.Helper()
-	targets, err := Targets(tb.Context(), []*session.Engine{e}, &level, true)
+	targets, err := Targets(tb.Context(), []*session.Engine{e}, new(isolation.ReadCommitted), true)
 	if err != nil || len(targets) != 1 {
 		tb.Fatal(targets, err)
 	}
@@ -114,7 +114,7 @@ func TestVerdicts(t *testing.T) {
 		{"no commit", both("BEGIN", mine), "cannot run", false},
 	} {
 		for _, e := range []*session.Engine{engine.MariaDB, engine.Postgres} {
-			f := parsePrograms(t, tc.text).Explore(t.Context(), targetOf(t, e, isolation.ReadCommitted), explore.Options{})
+			f := parsePrograms(t, tc.text).Explore(t.Context(), readCommitted(t, e), explore.Options{})
 			if f.Verdict() != tc.want || f.Deadlocks != tc.deadlocks {
 				t.Errorf("%s on %s: got %q, deadlocks %t, %v", tc.name, e.Name, f.Verdict(), f.Deadlocks, f.Err)
 			}
@@ -124,7 +124,7 @@ func TestVerdicts(t *testing.T) {
 
 func TestAFailedTransactionRefusesStatementsInEveryInterleaving(t *testing.T) {
 	p := parsePrograms(t, both("BEGIN", "INSERT INTO t VALUES (1, 0)", "SELECT n FROM t", "COMMIT"))
-	seen, _ := outcomesOf(t, p, targetOf(t, engine.Postgres, isolation.ReadCommitted), true)
+	seen, _ := outcomesOf(t, p, readCommitted(t, engine.Postgres), true)
 	for outcome := range seen {
 		if strings.Count(outcome, "25P02") != 2 {
 			t.Error(outcome)
@@ -134,14 +134,14 @@ func TestAFailedTransactionRefusesStatementsInEveryInterleaving(t *testing.T) {
 
 func TestALockThatIsNeverFreedIsNotSafe(t *testing.T) {
 	p := parsePrograms(t, both("SELECT pg_advisory_lock(1)"))
-	f := p.Explore(t.Context(), targetOf(t, engine.Postgres, isolation.ReadCommitted), explore.Options{})
+	f := p.Explore(t.Context(), readCommitted(t, engine.Postgres), explore.Options{})
 	if want := "T1 waits for ever, T2 waits for ever"; f.Verdict() != want {
 		t.Errorf("got %q (%v), want %q", f.Verdict(), f.Err, want)
 	}
 }
 
 func TestASearchCutShortIsNotSafe(t *testing.T) {
-	p, target := parsePrograms(t, example(t, "stock-cured")), targetOf(t, engine.MariaDB, isolation.ReadCommitted)
+	p, target := parsePrograms(t, example(t, "stock-cured")), readCommitted(t, engine.MariaDB)
 	ctx, cancel := context.WithCancel(t.Context())
 	for _, f := range []*Finding{
 		p.Explore(t.Context(), target, explore.Options{MaxRuns: 1}),
@@ -155,7 +155,7 @@ func TestASearchCutShortIsNotSafe(t *testing.T) {
 
 func TestProgramsThatDependOnChanceAreRefused(t *testing.T) {
 	p := parsePrograms(t, both("SELECT 1", `SELECT random() < 0.5 AS heads \gset`, `\if :heads`, "SELECT 2", `\endif`, "SELECT 3", "SELECT 4"))
-	f := p.Explore(t.Context(), targetOf(t, engine.Postgres, isolation.ReadCommitted), explore.Options{Full: true})
+	f := p.Explore(t.Context(), readCommitted(t, engine.Postgres), explore.Options{Full: true})
 	if _, ok := errors.AsType[*explore.Divergence](f.Err); !ok {
 		t.Errorf("got %q: %v", f.Verdict(), f.Err)
 	}

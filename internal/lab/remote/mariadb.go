@@ -69,7 +69,7 @@ func (s *mariadbScratch) ask(ctx context.Context, query string) ([][]string, err
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	// Cancelling a query would close the connection, which must last to drop the database.
-	_, rows, err := s.admin.query(context.WithoutCancel(ctx), query)
+	rows, err := s.admin.query(context.WithoutCancel(ctx), query)
 	return rows, err
 }
 
@@ -83,7 +83,7 @@ func (s *mariadbScratch) connect(ctx context.Context, args []string) (conn, erro
 	if err != nil {
 		return nil, err
 	}
-	_, id, err := c.query(ctx, "SELECT CONNECTION_ID()")
+	id, err := c.query(ctx, "SELECT CONNECTION_ID()")
 	if err == nil && s.level != "" {
 		err = c.exec(ctx, "SET SESSION "+s.level)
 	}

@@ -94,10 +94,10 @@ func (c *sqlConn) fill(ctx context.Context, o *lab.Outcome) (err error) {
 	return rows.Err()
 }
 
-func (c *sqlConn) query(ctx context.Context, statement string) (columns []string, rows [][]string, err error) {
+func (c *sqlConn) query(ctx context.Context, statement string) (rows [][]string, err error) {
 	o := lab.Outcome{Statement: statement}
 	err = c.fill(ctx, &o)
-	return o.Columns, o.Rows, err
+	return o.Rows, err
 }
 
 func (c *sqlConn) exec(ctx context.Context, statement string, args ...any) error {
