@@ -135,7 +135,7 @@ func (a *Account) On(name Name) (p Privileges) {
 	for i, g := range a.Grants {
 		switch {
 		case !g.coversDatabase(name.Database):
-		case g.On.Database == "" || g.On.Table != "" && g.On.Table == name.Table:
+		case g.On.Database == "" || g.On.Table != "" && g.On == name:
 			p |= g.Privileges
 		case g.On.Table == "" && (closest == nil || closeness(g.On.Database) > closeness(closest.On.Database)):
 			closest = &a.Grants[i]

@@ -14,14 +14,18 @@ import (
 	"github.com/isola/isola/internal/value"
 )
 
-// A Name is a table's full name. Both parts are case-sensitive.
+// A Name is a table's full name. Its parts are case-sensitive. Until it is resolved, it may lack
+// its Database.
 type Name struct {
 	Database string `json:"database"`
-	Table    string `json:"table"`
+	// Schema is empty for DefaultSchema once the name is resolved, and in a dialect without schemas.
+	Schema string `json:"schema,omitempty"`
+	Table  string `json:"table"`
 }
 
-func (n Name) key() string    { return n.Database + "\x00" + n.Table + "\x00" }
-func (n Name) String() string { return n.Database + "." + n.Table }
+func (n Name) schemaKey() string { return n.Database + "\x00" + n.Schema + "\x00" }
+func (n Name) key() string       { return n.Database + "\x00" + n.Schema + "\x00" + n.Table + "\x00" }
+func (n Name) String() string    { return n.Database + "." + n.Local() }
 
 // A Database is a named set of tables.
 type Database struct {
@@ -32,6 +36,11 @@ type Database struct {
 	// UserVersion and ApplicationID mean what the application likes.
 	UserVersion   int32 `json:"user_version,omitempty"`
 	ApplicationID int32 `json:"application_id,omitempty"`
+	// Schemas is nil until they first change: see AllSchemas.
+	Schemas    []Schema    `json:"schemas"`
+	Extensions []Extension `json:"extensions,omitempty"`
+	Enums      []Enum      `json:"enums,omitempty"`
+	Comment    string      `json:"comment,omitempty"`
 }
 
 // A Catalog is every definition at one moment.
@@ -57,7 +66,7 @@ func (c *Catalog) Table(name Name) *Table {
 	return t
 }
 
-// Tables lists a database's tables and sequences by name.
+// Tables lists a database's tables, views and sequences by schema and name.
 func (c *Catalog) Tables(database string) []*Table { return withPrefix(c.tables, database+"\x00") }
 
 // Children lists the tables with a foreign key to the named one, which need not exist.
@@ -75,9 +84,9 @@ func (c *Catalog) IndexByID(id mvcc.ID) (*Table, *Index) {
 	return nil, nil
 }
 
-// IndexNamed searches a database's tables for an index, and returns nils if none has it.
+// IndexNamed searches a schema's tables for an index, and returns nils if none has it.
 func (c *Catalog) IndexNamed(name Name) (*Table, *Index) {
-	for _, t := range c.Tables(name.Database) {
+	for _, t := range c.TablesIn(name) {
 		if ix := t.Index(name.Table); ix != nil {
 			return t, ix
 		}

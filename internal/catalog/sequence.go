@@ -9,6 +9,8 @@ type Sequence struct {
 	Least     int64 `json:"least"`
 	Greatest  int64 `json:"greatest"`
 	Cycle     bool  `json:"cycle,omitempty"`
+	// Size is the bytes of its integer type.
+	Size int `json:"size"`
 }
 
 // Holds reports whether a number is within the bounds.

@@ -32,6 +32,10 @@ type Table struct {
 	Source string `json:"source,omitempty"`
 	// Sequence, unless nil, makes it a sequence, whose one index is empty and carries the counter.
 	Sequence *Sequence `json:"sequence,omitempty"`
+	// View, unless nil, makes it a view, whose one index is empty.
+	View *View `json:"view,omitempty"`
+	// Owner is the role that it was given to, if any.
+	Owner string `json:"owner,omitempty"`
 
 	columnAt []int // by field; -1 where the column was dropped
 }
@@ -47,8 +51,14 @@ type Column struct {
 	Comment       string     `json:"comment,omitempty"`
 	// Always is set if only its default may fill it, as for GENERATED ALWAYS AS IDENTITY.
 	Always bool `json:"always,omitempty"`
-	// Sequence names the sequence that was made for it, and goes when it does.
+	// Sequence names the sequence, in the table's schema, that goes when the column does. With
+	// Identity it is part of the column, and Default only draws from it.
 	Sequence string `json:"sequence,omitempty"`
+	Identity bool   `json:"identity,omitempty"`
+	// Generated, unless empty, computes it from the rest of the row. It is stored even if Virtual.
+	// A Hidden one holds an expression for an index, and no statement can name it.
+	Generated string `json:"generated,omitempty"`
+	Virtual   bool   `json:"virtual,omitempty"`
 	// Narrow limits text to the characters that take at most three bytes.
 	Narrow bool `json:"narrow,omitempty"`
 	// RowID marks the integer that rows are clustered and numbered by. If it is Hidden, only its name finds it.
@@ -90,6 +100,8 @@ type Part struct {
 	Column     int  `json:"column"`
 	Prefix     int  `json:"prefix,omitempty"` // characters indexed; zero is all
 	Descending bool `json:"descending,omitempty"`
+	// Class is the operator class that was declared, if any.
+	Class string `json:"class,omitempty"`
 }
 
 // A Check is a CHECK constraint.
@@ -97,6 +109,9 @@ type Check struct {
 	Name   string `json:"name"`
 	Expr   string `json:"expr"`
 	Column string `json:"column,omitempty"` // whose definition it is part of, if any
+	// NotValid is set if the rows that came before it have not been tested.
+	NotValid bool   `json:"not_valid,omitempty"`
+	Comment  string `json:"comment,omitempty"`
 }
 
 // A ForeignKey refers to its parent by name, since a parent may be missing while checks are off.
@@ -110,6 +125,9 @@ type ForeignKey struct {
 	// Deferred is set if its checks wait for the commit unless SET CONSTRAINTS says otherwise.
 	Deferrable bool `json:"deferrable,omitempty"`
 	Deferred   bool `json:"deferred,omitempty"`
+	// NotValid is as for a Check.
+	NotValid bool   `json:"not_valid,omitempty"`
+	Comment  string `json:"comment,omitempty"`
 }
 
 // An Action is what happens to child rows when their parent changes, spelled as in SQL.
@@ -129,6 +147,7 @@ func (a Action) Writes() bool { return a == Cascade || a == SetNull }
 // Clone returns a copy to be changed and then linked.
 func (t *Table) Clone() *Table {
 	c := *t
+	c.View = t.View.clone()
 	c.Columns, c.Indexes = slices.Clone(t.Columns), slices.Clone(t.Indexes)
 	for i, column := range c.Columns {
 		c.Columns[i] = new(*column)
@@ -153,7 +172,7 @@ func (t *Table) Link() {
 	for _, ix := range t.Indexes {
 		if ix.Rows, ix.Table = &t.Indexes[0].Index, t.Name.Table; ix.Data != nil {
 			ix.ID = ix.Data.ID()
-			ix.Number = cmp.Or(ix.Number, firstNumber+uint64(ix.ID))
+			ix.Number = cmp.Or(ix.Number, NumberOf(ix.ID))
 		}
 		ix.Owner = t
 		ix.KeyOf = func(row isolation.Row) string {
@@ -166,6 +185,9 @@ func (t *Table) Link() {
 
 // firstNumber leaves room below it for a dialect to number its own objects.
 const firstNumber = 1 << 14
+
+// NumberOf returns the number of the object that an index was first built for.
+func NumberOf(id mvcc.ID) uint64 { return firstNumber + uint64(id) }
 
 // Number tells the table from every other table and index, for as long as it exists.
 func (t *Table) Number() uint64 { return t.Indexes[0].Number }

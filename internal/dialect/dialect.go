@@ -104,6 +104,10 @@ type Host interface {
 	Catalog() *catalog.Catalog
 	// Account is the session's account as it stands now, or nil if it has been dropped.
 	Account() *catalog.Account
+	// Resolve completes a name as a statement's is, whether or not anything has it.
+	Resolve(catalog.Name) (catalog.Name, error)
+	// Schemas lists those of the search path that exist.
+	Schemas() []string
 	// Table returns a definition that the session may know of, temporary or not.
 	Table(catalog.Name) (*catalog.Table, error)
 	// Values returns the session's or the server's system variables, which the caller must not change.

@@ -32,6 +32,10 @@ type Settings struct {
 	StatementTimeout, IdleTimeout, IdleInTransactionTimeout time.Duration
 	// Mode holds flags of the dialect's own. A change makes the session parse and plan afresh.
 	Mode uint64
+	// SearchPath lists the schemas in which names are sought. It is nil in a dialect without schemas.
+	SearchPath []string
+	// SkipRoutines lets the definitions of routines and triggers pass, with a warning and no effect.
+	SkipRoutines bool
 
 	// The rest count only in the server's values.
 	ServerReadOnly bool

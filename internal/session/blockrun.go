@@ -197,7 +197,7 @@ func (b *block) hold(t *ast.HoldTables) error {
 		needs = catalog.Select
 	}
 	for _, name := range t.Names {
-		name, err := qualify(name, b.info.Database)
+		name, err := b.qualify(name, b.info.Database)
 		if err != nil {
 			return err
 		}
@@ -205,7 +205,7 @@ func (b *block) hold(t *ast.HoldTables) error {
 			continue
 		}
 		if err = b.require(name, needs); err == nil {
-			err = b.used.Lock(isolation.TableResource(name.Database, name.Table), t.Mode, timeout)
+			err = b.used.Lock(resourceOf(name), t.Mode, timeout)
 		}
 		if err == nil {
 			err = b.checkExists(name)

@@ -1,6 +1,8 @@
 package session
 
 import (
+	"slices"
+
 	"github.com/isola/isola/internal/dialect"
 	"github.com/isola/isola/internal/sql/ast"
 	"github.com/isola/isola/internal/sqlerr"
@@ -58,7 +60,7 @@ func (s *Session) adopt(values *dialect.Values) {
 	if values == nil {
 		return
 	}
-	if values.Mode != s.values.Mode {
+	if values.Mode != s.values.Mode || !slices.Equal(values.SearchPath, s.values.SearchPath) {
 		s.forgetPlans()
 	}
 	*s.values = *values

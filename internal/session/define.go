@@ -63,8 +63,10 @@ func (s *Session) changeSchema(st *Statement, definition ast.Definition) error {
 // A definer is a session as ddl.Session.
 type definer struct{ *opener }
 
+func (d definer) Database() string { return d.statement.database }
+
 func (d definer) Qualify(name catalog.Name) (catalog.Name, error) {
-	return qualify(name, d.statement.database)
+	return d.qualify(name, d.statement.database)
 }
 
 func (d definer) Require(name catalog.Name, needs catalog.Privileges) error {
@@ -81,7 +83,7 @@ func (d definer) LockTable(name catalog.Name, mode lock.Mode, wait *time.Duratio
 		}
 	}
 	// Even under LOCK TABLES, others' foreign keys may be referring to it.
-	return d.used.Lock(isolation.TableResource(name.Database, name.Table), mode, d.objectTimeout(wait))
+	return d.used.Lock(resourceOf(name), mode, d.objectTimeout(wait))
 }
 
 func (d definer) AwaitTable(name catalog.Name) error {
@@ -93,7 +95,7 @@ func (d definer) LockRelated(name catalog.Name, mode lock.Mode) error {
 	if d.holdsLocked(name) && mode != isolation.Exclusive {
 		return nil
 	}
-	return d.used.Lock(isolation.TableResource(name.Database, name.Table), mode, d.objectTimeout(nil))
+	return d.used.Lock(resourceOf(name), mode, d.objectTimeout(nil))
 }
 
 // LockDatabase comes before any change to shared definitions, so it is where read_only refuses them.
@@ -109,7 +111,7 @@ func (d definer) LockDatabase(name string, mode lock.Mode) error {
 
 func (d definer) LockName(name catalog.Name) error {
 	// No table has a zero byte in its name.
-	return d.used.Lock(isolation.TableResource(name.Database, name.Table+"\x00"), isolation.Exclusive, d.objectTimeout(nil))
+	return d.used.Lock(resourceOf(name.Sibling(name.Table+"\x00")), isolation.Exclusive, d.objectTimeout(nil))
 }
 
 func (d definer) MarkLocks() func() {

@@ -31,7 +31,7 @@ func (h host) Values(global bool) *dialect.Values {
 }
 
 func (h host) Table(name catalog.Name) (*catalog.Table, error) {
-	name, err := qualify(name, h.info.Database)
+	name, err := h.qualify(name, h.info.Database)
 	if t := h.temporary[name]; t != nil || err != nil {
 		return t, err
 	}

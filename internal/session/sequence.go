@@ -11,13 +11,13 @@ import (
 // openSequence returns a sequence, locked until the transaction ends. A function that is to move
 // it gives its own name.
 func (s *Session) openSequence(name catalog.Name, mover string) (*catalog.Table, error) {
-	name, err := qualify(name, s.info.Database)
+	name, err := s.qualify(name, s.info.Database)
 	if err != nil {
 		return nil, err
 	}
 	t := s.temporary[name]
 	if t == nil {
-		if err := s.used.Lock(isolation.TableResource(name.Database, name.Table), isolation.UseToWrite, s.objectTimeout(nil)); err != nil {
+		if err := s.used.Lock(resourceOf(name), isolation.UseToWrite, s.objectTimeout(nil)); err != nil {
 			return nil, err
 		}
 		t = s.catalog().Table(name)

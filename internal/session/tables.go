@@ -31,13 +31,6 @@ type opener struct {
 	refused    bool // a table could not be had
 }
 
-func qualify(name catalog.Name, database string) (catalog.Name, error) {
-	if name.Database = cmp.Or(name.Database, database); name.Database == "" {
-		return name, sqlerr.NoDatabase
-	}
-	return name, nil
-}
-
 func (o *opener) Open(wanted plan.Use) (t *catalog.Table, view *expr.View, err error) {
 	defer func() { o.refused = o.refused || err != nil }()
 	if !wanted.Indirect && o.isOwnView(wanted.Name) {
@@ -45,7 +38,7 @@ func (o *opener) Open(wanted plan.Use) (t *catalog.Table, view *expr.View, err e
 		view, err = o.openOwnView(wanted.Name.Table, wanted.Needs)
 		return nil, view, err
 	}
-	if wanted.Name, err = qualify(wanted.Name, o.statement.database); err != nil {
+	if wanted.Name, err = o.qualify(wanted.Name, o.statement.database); err != nil {
 		return nil, nil, err
 	}
 	name := wanted.Name
@@ -62,7 +55,7 @@ func (o *opener) Open(wanted plan.Use) (t *catalog.Table, view *expr.View, err e
 			err = o.require(name, wanted.Needs)
 		}
 	}
-	u := use{Use: wanted, resource: isolation.TableResource(name.Database, name.Table), temporary: t != nil}
+	u := use{Use: wanted, resource: resourceOf(name), temporary: t != nil}
 	u.repeated = slices.ContainsFunc(o.statement.uses, func(other use) bool { return other.Name == name && other.Alias == u.Alias })
 	if err == nil && !o.describing {
 		o.statement.uses, err = append(o.statement.uses, u), o.admit(u)
@@ -91,7 +84,7 @@ func (o *opener) CheckRead(t *catalog.Table, column string) error {
 }
 
 func (o *opener) Hold(u plan.Use) error {
-	return o.admit(use{Use: u, resource: isolation.TableResource(u.Name.Database, u.Name.Table)})
+	return o.admit(use{Use: u, resource: resourceOf(u.Name)})
 }
 
 func (o *opener) Catalog() *catalog.Catalog                 { return o.catalog() }
@@ -167,7 +160,7 @@ func (s *Session) lockTables(t *ast.LockTables) error {
 	wanted := slices.Clone(t.Tables)
 	for i := range wanted {
 		var err error
-		if wanted[i].Name, err = qualify(wanted[i].Name, s.info.Database); err != nil {
+		if wanted[i].Name, err = s.qualify(wanted[i].Name, s.info.Database); err != nil {
 			return err
 		}
 		if slices.ContainsFunc(wanted[:i], func(l ast.TableLock) bool {
@@ -202,7 +195,7 @@ func (s *Session) lockTable(l ast.TableLock, timeout time.Duration) error {
 		mode, err = isolation.BarOthers, s.checkWritable()
 	}
 	if err == nil {
-		err = s.heldTables.Lock(isolation.TableResource(l.Name.Database, l.Name.Table), mode, timeout)
+		err = s.heldTables.Lock(resourceOf(l.Name), mode, timeout)
 	}
 	if err == nil {
 		err = s.checkExists(l.Name)
@@ -225,7 +218,7 @@ func (s *Session) unlockDropped() {
 	s.lockedTables = slices.DeleteFunc(s.lockedTables, func(l ast.TableLock) bool {
 		gone := s.temporary[l.Name] == nil && s.catalog().Table(l.Name) == nil
 		if gone {
-			s.heldTables.Release(isolation.TableResource(l.Name.Database, l.Name.Table))
+			s.heldTables.Release(resourceOf(l.Name))
 		}
 		return gone
 	})

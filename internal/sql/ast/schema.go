@@ -27,7 +27,12 @@ type CreateDatabase struct {
 // An EditDatabase changes the definition of the session's database.
 type EditDatabase struct {
 	isDefinition
+	// Check, unless nil, may refuse it, once nobody else is making such a change.
+	Check func(*catalog.Catalog, *catalog.Database) error
+	// Edit changes a copy. It may be called again, so it must depend on nothing else.
 	Edit func(*catalog.Database)
+	// Number, unless nil, is first given a number that no other object has.
+	Number *uint64
 }
 
 // A DropDatabase removes a database and its tables.

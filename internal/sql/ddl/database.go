@@ -57,3 +57,33 @@ func (c *change) dropDatabase(s *ast.DropDatabase) error {
 	c.edit = func(d *catalog.Draft) { d.DropDatabase(s.Name) }
 	return c.drop(c.catalog().Tables(s.Name))
 }
+
+func (c *change) editDatabase(s *ast.EditDatabase) error {
+	name := c.Session.Database()
+	if !c.rowIDs { // where one lock covers the database, it is already held
+		if err := c.permit(catalog.Name{Database: name}, catalog.Create); err != nil {
+			return err
+		}
+		if err := c.Session.LockName(catalog.Name{Database: name}); err != nil {
+			return err
+		}
+	}
+	if s.Check != nil {
+		if err := s.Check(c.catalog(), c.catalog().Database(name)); err != nil {
+			return err
+		}
+	}
+	if s.Number != nil {
+		ix, err := c.createData(nil, false)
+		if err != nil {
+			return err
+		}
+		*s.Number, c.dropped = catalog.NumberOf(ix.ID()), append(c.dropped, ix)
+	}
+	c.edit = func(d *catalog.Draft) {
+		edited := d.Database(name).Clone()
+		s.Edit(edited)
+		d.PutDatabase(edited)
+	}
+	return nil
+}

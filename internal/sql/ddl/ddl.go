@@ -24,7 +24,8 @@ import (
 
 // A Session is who makes a change. Its locks last until the change commits or is undone.
 type Session interface {
-	// Qualify fills in the session's database where a name has none.
+	Database() string
+	// Qualify fills in the session's database and schema where a name has none.
 	Qualify(catalog.Name) (catalog.Name, error)
 	// Require checks privileges on a table or, if the name has no table, on a database. To
 	// require none is to require any.

@@ -119,13 +119,3 @@ func (e *editor) removeUnneeded(name string) error {
 	}
 	return e.dropColumn(at)
 }
-
-func (c *change) editDatabase(s *ast.EditDatabase) error {
-	name, err := c.Session.Qualify(catalog.Name{})
-	c.edit = func(d *catalog.Draft) {
-		edited := *d.Database(name.Database)
-		s.Edit(&edited)
-		d.PutDatabase(&edited)
-	}
-	return err
-}

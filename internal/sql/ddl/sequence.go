@@ -43,7 +43,7 @@ func (c *change) addSequence(name catalog.Name, temporary bool, options ast.Sequ
 
 func newSequence(o ast.SequenceOptions) (*catalog.Sequence, error) {
 	top := int64(math.MaxInt64) >> (64 - 8*cmp.Or(o.Size, 8))
-	s := &catalog.Sequence{Increment: *cmp.Or(o.Increment, new(int64(1))), Least: 1, Greatest: top, Cycle: o.Cycle}
+	s := &catalog.Sequence{Increment: *cmp.Or(o.Increment, new(int64(1))), Least: 1, Greatest: top, Cycle: o.Cycle, Size: cmp.Or(o.Size, 8)}
 	first := &s.Least
 	if s.Increment < 0 {
 		s.Least, s.Greatest, first = -top-1, -1, &s.Greatest
