@@ -90,9 +90,14 @@ type Index struct {
 	Long       bool       `json:"long,omitempty"`
 	OnConflict Resolution `json:"on_conflict,omitempty"`
 	// Implicit marks an index made for a foreign key, which gives way to a declared one.
-	Implicit bool   `json:"implicit,omitempty"`
-	Comment  string `json:"comment,omitempty"`
-	Source   string `json:"source,omitempty"`
+	Implicit bool `json:"implicit,omitempty"`
+	// Where is the predicate of a partial index. Every row has an entry even so: a unique one ends
+	// with a part that is NULL, and so clashes with nothing, where the predicate does not hold.
+	Where string `json:"where,omitempty"`
+	// Method, unless empty, names a kind of index that is only declared. Its parts are all NULL.
+	Method  string `json:"method,omitempty"`
+	Comment string `json:"comment,omitempty"`
+	Source  string `json:"source,omitempty"`
 }
 
 // A Part is one column of a key.

@@ -113,7 +113,7 @@ func (s *Session) checkGrant(d *catalog.Draft, g *ast.Grant, database string) (e
 		return s.requireAny(catalog.CreateUser)
 	}
 	if !g.Global {
-		if g.On, err = qualify(g.On, database); err != nil {
+		if g.On, err = s.qualify(g.On, database); err != nil {
 			return err
 		}
 	}
