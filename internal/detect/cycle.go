@@ -3,10 +3,10 @@ package detect
 import "slices"
 
 const (
-	// maxCycles bounds the cycles reported for one commit.
+	// maxCycles bounds the cycles of two that are reported for one commit.
 	maxCycles = 8
 	// maxShortened is the longest cycle in which a shortcut is sought between every two parties.
-	maxShortened = 8
+	maxShortened = 4
 )
 
 // findCycles reports the cycles that a transaction closes: among transactions, or else among units.
@@ -29,7 +29,7 @@ func (d *Detector) findCycles(t *txn) {
 	}
 }
 
-// cyclesThrough searches breadth first, and returns a cycle for each party that leads straight back.
+// cyclesThrough searches breadth first. It returns the cycles of two or, if there are none, a shortest one.
 func (d *Detector) cyclesThrough(t *txn, byUnit bool) (cycles [][]party) {
 	if len(t.later) == 0 && (!byUnit || t.unit == nil) {
 		return nil
@@ -48,7 +48,7 @@ func (d *Detector) cyclesThrough(t *txn, byUnit bool) (cycles [][]party) {
 	}
 	isStart := func(u *txn) bool { return u == t || byUnit && t.unit != nil && u.unit == t.unit }
 	reach(t, -1)
-	for i := 0; i < len(steps) && len(cycles) < maxCycles; i++ {
+	for i := 0; i < len(steps) && len(cycles) < maxCycles && (cycles == nil || steps[i].from == 0); i++ {
 		if i > 0 && slices.ContainsFunc(steps[i].party, func(u *txn) bool { return slices.ContainsFunc(u.later, isStart) }) {
 			var cycle []party
 			for at := i; at >= 0; at = steps[at].from {
@@ -128,37 +128,38 @@ const maxReasons = 64
 
 // between returns the reasons why one party must come before another.
 func between(from, to party) (reasons []dependency) {
-	first, second, counts := ledger{}, ledger{}, map[Dependency]int{}
+	first, second, ofKind := from.searcher(), to.searcher(), 0
 	add := func(reason dependency) {
-		if counts[reason.kind]++; counts[reason.kind] <= maxReasons {
+		if len(reasons) > 0 && reasons[len(reasons)-1].kind != reason.kind {
+			ofKind = 0
+		}
+		if ofKind++; ofKind <= maxReasons {
 			reasons = append(reasons, reason)
 		}
 	}
-	for _, t := range from {
-		first.addChanges(t)
-	}
-	for _, t := range to {
-		second.addChanges(t)
-	}
-	searches := func(readers party, writes ledger, kind Dependency) {
+	searches := func(readers party, changesIn searcher, kind Dependency) {
+		var r *read
+		compare := func(changes []*change) {
+			for _, c := range changes {
+				if saw, missed := r.sees(c); kind == WriteRead && !saw || kind == ReadWrite && !missed {
+					continue
+				}
+				if e := r.effectOf(c); e != noEffect {
+					add(dependency{kind: kind, change: c, read: r, effect: e})
+				}
+			}
+		}
 		for _, t := range readers {
-			for _, r := range t.reads {
-				writes.changesIn(r.index.Data, r.span, func(changes []*change) {
-					for _, c := range changes {
-						saw, missed := r.sees(c)
-						if e := r.effectOf(c); e != noEffect && (kind == WriteRead && saw || kind == ReadWrite && missed) {
-							add(dependency{kind: kind, change: c, read: r, effect: e})
-						}
-					}
-				})
+			for _, r = range t.reads {
+				changesIn(r.index.Data, r.span, compare)
 			}
 		}
 	}
 	searches(to, first, WriteRead)
 	for _, t := range to {
 		for _, c := range t.changes {
-			for _, earlier := range first.changesOf(c.row) {
-				if earlier.at < c.at && earlier.assigned&c.assigned != 0 {
+			for _, u := range from {
+				if earlier := u.changed[c.row]; earlier != nil && earlier.at < c.at && earlier.assigned&c.assigned != 0 {
 					add(dependency{kind: WriteWrite, change: c, earlier: earlier})
 				}
 			}

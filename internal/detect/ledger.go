@@ -122,3 +122,26 @@ func (l ledger) readsOf(c *change, visit func(*read)) {
 		}
 	}
 }
+
+// A searcher is changesIn for the changes of one party.
+type searcher func(ix *mvcc.Index, span mvcc.Range, visit func([]*change))
+
+// fewChanges is how many changes are quicker to look through than to put in a ledger.
+const fewChanges = 16
+
+func (p party) searcher() searcher {
+	if changes := p[0].changes; len(p) == 1 && len(changes) <= fewChanges {
+		return func(ix *mvcc.Index, span mvcc.Range, visit func([]*change)) {
+			for i, c := range changes {
+				if slices.ContainsFunc(c.places(), func(at place) bool { return at.index == ix && at.key >= span.Low && at.key < span.High }) {
+					visit(changes[i : i+1])
+				}
+			}
+		}
+	}
+	l := ledger{}
+	for _, t := range p {
+		l.addChanges(t)
+	}
+	return l.changesIn
+}

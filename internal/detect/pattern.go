@@ -6,32 +6,69 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/isola/isola/internal/textfile"
-)
-
-var (
-	lexemes = regexp.MustCompile(`(?s)/\*.*?(?:\*/|$)|--[^\n]*|'(?:[^'\\]|\\.|'')*'?|\$\d+|\d[\w.]*|[\pL_][\pL\w$]*|\S`)
-	signs   = regexp.MustCompile(`([(,=<>]) - \?`)
-	lists   = regexp.MustCompile(`\?(?: , \?)+`)
-	rows    = regexp.MustCompile(`\( \? \)(?: , \( \? \))+`)
 )
 
 // Shape returns a statement without what varies from one run to the next: values, the lengths of
 // lists of them, comments, spacing and case.
 func Shape(sql string) string {
-	var words []string
-	for _, word := range lexemes.FindAllString(strings.ToLower(sql), -1) {
+	words := make([]string, 0, 32)
+	endsWith := func(tail ...string) bool {
+		return len(words) >= len(tail) && slices.Equal(words[len(words)-len(tail):], tail)
+	}
+	for rest := strings.ToLower(sql); rest != ""; {
+		word := rest[:wordLength(rest)]
 		switch c := word[0]; {
-		case strings.HasPrefix(word, "/*"), strings.HasPrefix(word, "--"), c == ';':
+		case c <= ' ', c == ';', strings.HasPrefix(word, "/*"), strings.HasPrefix(word, "--"):
 		case c == '\'', c == '$', c >= '0' && c <= '9', word == "true", word == "false":
 			words = append(words, "?")
 		default:
 			words = append(words, word)
 		}
+		if n := len(words); endsWith("-", "?") && n > 2 && strings.Contains("(,=<>", words[n-3]) {
+			words = append(words[:n-2], "?")
+		}
+		if rest = rest[len(word):]; endsWith("?", ",", "?") {
+			words = words[:len(words)-2]
+		} else if endsWith("(", "?", ")", ",", "(", "?", ")") {
+			words = words[:len(words)-4]
+		}
 	}
-	shape := signs.ReplaceAllString(strings.Join(words, " "), "$1 ?")
-	return rows.ReplaceAllString(lists.ReplaceAllString(shape, "?"), "( ? )")
+	return strings.Join(words, " ")
+}
+
+// wordLength measures the comment, string, name, number or other character that text starts with.
+func wordLength(text string) (n int) {
+	through := func(end string) int {
+		if i := strings.Index(text[2:], end); i >= 0 {
+			return 2 + i + len(end)
+		}
+		return len(text)
+	}
+	switch {
+	case strings.HasPrefix(text, "/*"):
+		return through("*/")
+	case strings.HasPrefix(text, "--"):
+		return through("\n")
+	case text[0] == '\'':
+		for n = 1; n < len(text); n++ {
+			if text[n] == '\\' || strings.HasPrefix(text[n:], "''") {
+				n++
+			} else if text[n] == '\'' {
+				return n + 1
+			}
+		}
+		return len(text)
+	}
+	isDigit := func(c byte) bool { return c >= '0' && c <= '9' }
+	for ; n < len(text); n++ {
+		if c := text[n]; !isDigit(c) && (c < 'a' || c > 'z') && c != '_' && c != '$' && c < utf8.RuneSelf && (c != '.' || !isDigit(text[0])) {
+			break
+		}
+	}
+	return max(n, 1)
 }
 
 func (s *statement) shaped() string {

@@ -1,0 +1,30 @@
+package main
+
+import (
+	"fmt"
+	"syscall"
+	"testing"
+)
+
+func TestFailOnAnomalyUnlessAllowed(t *testing.T) {
+	race := func(args ...string) (pattern string, code int) {
+		server := startServer(t, "", append(args, "--memory", "--engine", "postgres", "--fail-on-anomaly")...)
+		db := server.connect("")
+		_, err := db.ExecContext(t.Context(), "CREATE TABLE item (stock INT); INSERT INTO item VALUES (1)")
+		must(t, err)
+		for _, text := range []string{"SELECT stock FROM item WHERE stock > $1", "UPDATE item SET stock = $1"} {
+			for unit := range 2 {
+				_, err = db.ExecContext(t.Context(), fmt.Sprintf("%s /*traceparent='%d'*/", text, unit), 0)
+				must(t, err)
+			}
+		}
+		pattern = server.query("", "SELECT pattern FROM isola.anomalies WHERE kind = 'lost update'")
+		must(t, server.Process.Signal(syscall.SIGTERM))
+		_ = server.Wait()
+		return pattern, server.ProcessState.ExitCode()
+	}
+	pattern, code := race()
+	if _, allowed := race("--allow-anomalies", writeFile(t, t.TempDir(), "allowed", pattern)); code != 1 || allowed != 0 {
+		t.Errorf("exit code %d, and %d once allowed", code, allowed)
+	}
+}
