@@ -113,15 +113,38 @@ func TestReductionKeepsEveryOutcome(t *testing.T) {
 	for seed := *firstSeed; seed < *firstSeed+*reductionSeeds; seed++ {
 		target := targets[seed%len(targets)]
 		text := randomPrograms(rand.New(rand.NewPCG(uint64(seed), 7)), target.Engine.Name)
-		programs := parsePrograms(t, text)
-		want, all := outcomesOf(t, programs, target, true)
-		got, kept := outcomesOf(t, programs, target, false)
-		if allRuns, keptRuns = allRuns+all, keptRuns+kept; !maps.Equal(got, want) {
-			maps.DeleteFunc(want, func(outcome string, _ bool) bool { return got[outcome] })
-			t.Fatalf("seed %d, %s:\n%s\nthe reduced search misses\n%s", seed, target, text, strings.Join(slices.Sorted(maps.Keys(want)), "\n\n"))
-		}
+		all, kept := compareSearches(t, text, target)
+		allRuns, keptRuns = allRuns+all, keptRuns+kept
 	}
 	if t.Logf("%d of %d interleavings", keptRuns, allRuns); keptRuns > allRuns/2 {
 		t.Error("too few are skipped")
 	}
+}
+
+// Random programs seldom depend on a snapshot that a step takes while reading something else.
+func TestReductionKeepsTheOrderOfSnapshotsAndCommits(t *testing.T) {
+	targets, err := Targets(t.Context(), engine.All, nil, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, target := range targets {
+		compareSearches(t, twoRows+`T1: BEGIN
+T1: SELECT n FROM t WHERE id = 1
+T1: SELECT n FROM t WHERE id = 2
+T1: COMMIT
+T2: UPDATE t SET n = 1 WHERE id = 2`, target)
+	}
+}
+
+// compareSearches returns how many interleavings there are, and how many the reduced search ran.
+func compareSearches(t *testing.T, text string, target Target) (all, kept int) {
+	t.Helper()
+	programs := parsePrograms(t, text)
+	want, all := outcomesOf(t, programs, target, true)
+	got, kept := outcomesOf(t, programs, target, false)
+	if !maps.Equal(got, want) {
+		maps.DeleteFunc(want, func(outcome string, _ bool) bool { return got[outcome] })
+		t.Fatalf("on %s:\n%s\nthe reduced search misses\n%s", target, text, strings.Join(slices.Sorted(maps.Keys(want)), "\n\n"))
+	}
+	return all, kept
 }
