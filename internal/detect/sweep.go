@@ -39,8 +39,10 @@ func (d *Detector) sweep() {
 			reach(t)
 		}
 	}
-	for i := 0; i < len(reached); i++ {
-		for _, u := range reached[i].later {
+	for len(reached) > 0 {
+		t := reached[0]
+		reached = reached[1:]
+		for _, u := range t.later {
 			reach(u)
 		}
 	}
