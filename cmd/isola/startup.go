@@ -27,6 +27,7 @@ var variableFlags = []struct {
 	{"innodb-lock-wait-timeout", "`seconds` to wait for a row lock (default 50)", false},
 	{"lock-wait-timeout", "`seconds` to wait for a table (default 86400)", false},
 	{"read-only", "refuse writes, except from accounts with READ_ONLY ADMIN", true},
+	{"isola-skip-routines", "let definitions of routines and triggers pass with a warning and no effect", true},
 	{"max-connections", "the most `sessions` at a time (default 1024)", false},
 }
 

@@ -1,5 +1,10 @@
 package catalog
 
+import (
+	"regexp"
+	"strings"
+)
+
 // A Sequence is a rule for handing out numbers. Its state is a position, which fits a counter: how
 // far the next number lies from Start, modulo 2^64. Some int64 must lie outside its bounds, to
 // stand for a sequence that has run out.
@@ -38,4 +43,17 @@ func (s *Sequence) After(n int64) uint64 {
 		next = s.Greatest
 	}
 	return s.Position(next)
+}
+
+var plainName = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
+
+// NextValueOf returns the call that draws from a sequence, as a default keeps it.
+func NextValueOf(sequence Name) string {
+	quote := func(name string) string {
+		if plainName.MatchString(name) {
+			return name
+		}
+		return `"` + strings.NewReplacer(`"`, `""`, `'`, `''`).Replace(name) + `"`
+	}
+	return "nextval('" + quote(sequence.SchemaName()) + "." + quote(sequence.Table) + "'::regclass)"
 }

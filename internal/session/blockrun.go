@@ -70,6 +70,10 @@ func (b *block) dispatchPinned(st *Statement, params []value.Value, sink Sink) (
 	case *ast.CreateDatabase, *ast.DropDatabase:
 		err = b.alone(st.Tag, func() error { return b.defineInBlock(st) })
 	case ast.Definition:
+		if isConcurrent(t) {
+			err = b.alone(st.Tag+" CONCURRENTLY", func() error { return b.defineInBlock(st) })
+			break
+		}
 		err = b.defineInBlock(st)
 	case *ast.Accounts, *ast.Grant:
 		if b.shared() { // a change of accounts cannot be undone

@@ -65,6 +65,19 @@ type definer struct{ *opener }
 
 func (d definer) Database() string { return d.statement.database }
 
+func (d definer) SkipsRoutines() bool { return d.values.SkipRoutines }
+func (d definer) Schema() string      { return append(host{d.Session}.Schemas(), "")[0] }
+
+func (d definer) Become(id catalog.AccountID) (catalog.View, error) {
+	if id.User == "" || id == d.info.Account {
+		return catalog.View{Definer: d.info.Account, Trusted: d.login.Owner}, nil
+	}
+	if err := d.requireAny(catalog.Super); err != nil {
+		return catalog.View{}, err
+	}
+	return catalog.View{Definer: id}, nil
+}
+
 func (d definer) Qualify(name catalog.Name) (catalog.Name, error) {
 	return d.qualify(name, d.statement.database)
 }
@@ -151,4 +164,10 @@ func (d definer) Vacate(database string, force bool) error {
 			return err
 		}
 	}
+}
+
+func isConcurrent(definition ast.Definition) bool {
+	create, _ := definition.(*ast.AlterTable)
+	drop, _ := definition.(*ast.DropIndexes)
+	return create != nil && create.Concurrently || drop != nil && drop.Concurrently
 }

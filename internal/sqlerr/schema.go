@@ -50,3 +50,15 @@ const (
 	NoCurrentValue  Condition = "sequence not yet used"         // sequence
 	NoLastValue     Condition = "no sequence used yet"
 )
+
+// Schemas, generated columns and routines.
+const (
+	UnknownSchema    Condition = "no such schema" // schema
+	SchemaExists     Condition = "schema exists"  // schema, remark
+	NoSchemaSelected Condition = "no schema to create in"
+	WrongState       Condition = "object is not in the state needed"          // reason
+	NotImmutable     Condition = "expression is not immutable"                // clause
+	GeneratedFrom    Condition = "generated column reads one that it may not" // that column, the generated one
+	GeneratedIgnored Condition = "value for a generated column ignored"       // column, table
+	RoutineSkipped   Condition = "routine or trigger skipped"                 // statement
+)

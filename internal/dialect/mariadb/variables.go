@@ -60,6 +60,7 @@ func transactionVariables() []*dialect.Variable {
 	noGaps.AtStartOnly = true
 	return []*dialect.Variable{
 		level, readOnly, noGaps,
+		toggle("isola_skip_routines", false, func(s *settings, on bool) { s.SkipRoutines = on }),
 		toggle("autocommit", true, func(s *settings, on bool) { s.Autocommit = on }),
 		toggle("innodb_snapshot_isolation", true, func(s *settings, on bool) { s.Locking.SnapshotCheck = on }),
 		choice("completion_type", []string{"NO_CHAIN", "CHAIN", "RELEASE"}, 0, func(s *settings, i int) { s.Chain, s.Release = i == 1, i == 2 }),

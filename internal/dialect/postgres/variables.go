@@ -13,9 +13,7 @@ import (
 	"github.com/isola/isola/internal/dialect"
 	"github.com/isola/isola/internal/dialect/postgres/datum"
 	"github.com/isola/isola/internal/dialect/postgres/failure"
-	"github.com/isola/isola/internal/dialect/postgres/function"
 	"github.com/isola/isola/internal/isolation"
-	"github.com/isola/isola/internal/sqlerr"
 	"github.com/isola/isola/internal/value"
 )
 
@@ -35,6 +33,7 @@ var variables = func() []*dialect.Variable {
 		reported(timeZone()),
 		reported(text("application_name", "")),
 		reported(searchPath()),
+		skipRoutines(),
 
 		reported(only("client_encoding", "UTF8", "UTF-8", "unicode", "SQL_ASCII")),
 		reported(only("DateStyle", "ISO, MDY", "ISO", "ISO,MDY", "MDY")),
@@ -150,14 +149,15 @@ func zoneOf(s string) (*time.Location, bool) {
 }
 
 func searchPath() *dialect.Variable {
-	return variable("search_path", `"$user", public`, func(_, s string) (string, error) {
-		for schema := range strings.SplitSeq(s, ",") {
-			if strings.Trim(schema, ` "`) == function.Schema {
-				return s, nil
-			}
-		}
-		return s, sqlerr.NotSupported.New("a search_path without " + function.Schema)
-	})
+	v := text("search_path", `"$user", public`)
+	v.Apply = func(s *settings, v value.Value) { s.SearchPath = datum.SplitNames(v.Str()) }
+	return v
+}
+
+func skipRoutines() *dialect.Variable {
+	v := toggle("isola_skip_routines", false)
+	v.Apply = func(s *settings, v value.Value) { s.SkipRoutines = v.Str() == "on" }
+	return v
 }
 
 // Variables implements dialect.Dialect.

@@ -70,6 +70,10 @@ var mistakes = map[sqlerr.Condition]string{
 	sqlerr.DatabaseDenied:         "a system table may not be modified",
 	sqlerr.ReferenceMismatch:      "foreign key mismatch - %[1]q referencing %[2]q",
 
+	sqlerr.NotImmutable:      "non-deterministic functions prohibited in %[1]v",
+	sqlerr.GeneratedFrom:     "generated column %[2]v cannot read the later generated column %[1]v",
+	sqlerr.InsertGenerated:   "cannot INSERT into generated column %[1]q",
+	sqlerr.UpdateGenerated:   "cannot UPDATE generated column %[1]q",
 	sqlerr.TableExists:       "there is already a table or an index named %[1]v",
 	sqlerr.IndexExists:       "index %[1]v already exists",
 	sqlerr.WrongKind:         "%[1]v is not %[2]v",

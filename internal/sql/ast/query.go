@@ -177,6 +177,9 @@ type Insert struct {
 // in the one named Constraint, or in any if neither is given. Without Set it does nothing.
 // Set and Where know the proposed row as the table "excluded".
 type OnConflict struct {
+	// Exprs and Predicate go with Columns, written as the catalog keeps them.
+	Exprs      []string
+	Predicate  string
 	Columns    []string
 	Constraint string
 	Set        []Assignment

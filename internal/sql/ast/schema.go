@@ -55,13 +55,15 @@ type CreateTable struct {
 // An AlterTable applies changes to a table. CREATE INDEX and DROP INDEX are written with it.
 type AlterTable struct {
 	isDefinition
-	Name      catalog.Name
-	Changes   []Change
-	IndexOnly bool // it was one of those two
-	IfExists  bool
-	Ignore    bool // rows that the new definition refuses are left out
-	Algorithm Algorithm
-	Wait      *time.Duration
+	// Concurrently is set if it must be a transaction of its own.
+	Concurrently bool
+	Name         catalog.Name
+	Changes      []Change
+	IndexOnly    bool // it was one of those two
+	IfExists     bool
+	Ignore       bool // rows that the new definition refuses are left out
+	Algorithm    Algorithm
+	Wait         *time.Duration
 }
 
 // An Algorithm is the most work that a change to a table may do. Each allows those before it.
@@ -92,8 +94,9 @@ type DropTables struct {
 // A DropIndexes removes indexes by their names alone, where those are unique in a database.
 type DropIndexes struct {
 	isDefinition
-	Names    []catalog.Name
-	IfExists bool
+	Concurrently bool
+	Names        []catalog.Name
+	IfExists     bool
 }
 
 // A CreateSequence makes a sequence.
@@ -108,12 +111,23 @@ type CreateSequence struct {
 type SequenceOptions struct {
 	Size                              int // bytes of its integer type, or zero
 	Start, Increment, Least, Greatest *int64
-	Cycle                             bool
+	Cycle                             *bool
+	NoLeast, NoGreatest, Restart      bool
+	RestartAt                         *int64
+	Name                              string // for a column's
+	OwnedBy                           *SequenceOwner
+}
+
+// A SequenceOwner is the column that a sequence goes with, or none.
+type SequenceOwner struct {
+	Table  catalog.Name
+	Column string
 }
 
 // A DropSequences removes sequences.
 type DropSequences struct {
 	isDefinition
+	Cascade  bool
 	Names    []catalog.Name
 	IfExists bool
 }
@@ -179,20 +193,24 @@ type SetType struct {
 // An AddIndex adds a key.
 type AddIndex struct {
 	isChange
-	Name, Comment   string
-	Source          string
-	Primary, Unique bool
-	Parts           []KeyPart
-	Include         []string // columns that must exist, and are no part of the key
-	IfNotExists     bool
-	OnConflict      catalog.Resolution
+	// Where and Method are as in catalog.Index. Using names an index to make a constraint of.
+	Where, Method, Using string
+	Name, Comment        string
+	Source               string
+	Primary, Unique      bool
+	Parts                []KeyPart
+	Include              []string // columns that must exist, and are no part of the key
+	IfNotExists          bool
+	OnConflict           catalog.Resolution
 }
 
 // A KeyPart is one column of a key.
 type KeyPart struct {
-	Column     string
-	Prefix     int
-	Descending bool
+	// Expr stands for Column, and Label for it in a name that is made up.
+	Expr, Label, Class string
+	Column             string
+	Prefix             int
+	Descending         bool
 }
 
 // An AddCheck adds a CHECK constraint.
@@ -222,6 +240,7 @@ const (
 // A Remove drops an object.
 type Remove struct {
 	isChange
+	Cascade  bool
 	Object   Object
 	Name     string
 	IfExists bool

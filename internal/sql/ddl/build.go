@@ -179,6 +179,9 @@ func (e *editor) converter(lastKey *uint64) (convert func(old []value.Value) err
 	old := before.Row()
 	var kept, added []exec.Assignment
 	for i, c := range e.t.Columns {
+		if c.Generated != "" {
+			continue
+		}
 		if origin := e.origin[c]; origin != nil {
 			at := slices.Index(e.old.Columns, origin)
 			carried := expr.Expr{Type: origin.Type, Eval: func() (value.Value, error) { return e.carry(old[at], origin, c) }}
@@ -208,6 +211,9 @@ func (e *editor) converter(lastKey *uint64) (convert func(old []value.Value) err
 		err := row.Assign(assignments)
 		if err == nil && numbering && row.Values[auto].Sign() == 0 {
 			err = row.Set(auto, value.Uint(*lastKey+1))
+		}
+		if err == nil {
+			err = row.Generate()
 		}
 		if err != nil || e.standard { // whose constraints verifyRows tests
 			return err

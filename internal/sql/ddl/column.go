@@ -135,7 +135,10 @@ func (e *editor) renameColumn(column *catalog.Column, to string) error {
 		}
 	}
 	for _, c := range e.t.Columns {
-		c.Default = e.Language.RenameColumn(c.Default, from, to)
+		c.Default, c.Generated = e.Language.RenameColumn(c.Default, from, to), e.Language.RenameColumn(c.Generated, from, to)
+	}
+	for _, k := range e.keys {
+		k.Where = e.Language.RenameColumn(k.Where, from, to)
 	}
 	for i := range e.t.Checks {
 		check := &e.t.Checks[i]

@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -20,7 +21,9 @@ func (k *key) names() (names []string) {
 
 // others returns what else shares the edited table's set of names.
 func (e *editor) others() []*catalog.Table {
-	return slices.DeleteFunc(e.all(e.t.Name.Database, e.t.Temporary), isNamed(e.t.Name))
+	return slices.DeleteFunc(e.all(e.t.Name.Database, e.t.Temporary), func(t *catalog.Table) bool {
+		return t.Name == e.t.Name || t.Name.Schema != e.t.Name.Schema
+	})
 }
 
 func (e *editor) relationTaken(name string) bool {
@@ -59,14 +62,55 @@ func (e *editor) claimKeyName(name string, constraint bool) error {
 	case e.old != nil && e.old.Index(name) != nil: // this statement has freed it
 		return nil
 	}
-	return e.claim(catalog.Name{Database: e.t.Name.Database, Table: name}, e.t.Temporary, kindIndex)
+	return e.claim(e.t.Name.Sibling(name), e.t.Temporary, kindIndex)
+}
+
+// adoptKey makes a constraint of a unique index.
+func (e *editor) adoptKey(a *ast.AddIndex) error {
+	i := slices.IndexFunc(e.keys, func(k *key) bool { return k.Name == a.Using })
+	if i < 0 {
+		return sqlerr.DropNoIndex.New(a.Using)
+	}
+	k := e.keys[i]
+	switch {
+	case k.Constraint:
+		return sqlerr.WrongState.New(`index "` + k.Name + `" is already associated with a constraint`)
+	case !k.Unique || slices.ContainsFunc(k.columns, (*catalog.Column).Indexed):
+		return sqlerr.WrongKind.New(k.Name, "a unique index")
+	case a.Primary && slices.ContainsFunc(e.keys, func(other *key) bool { return other.Primary }):
+		return sqlerr.SecondPrimary.New(e.t.Name.Table)
+	}
+	if k.Constraint, k.Primary = true, a.Primary; a.Name == "" || a.Name == k.Name {
+		return nil
+	}
+	return e.renameConstraint(&ast.Rename{From: k.Name, To: a.Name})
+}
+
+func (e *editor) validate(name string) error {
+	for i, check := range e.t.Checks {
+		if check.Name == name {
+			e.t.Checks[i].NotValid, e.newChecks = false, true
+		}
+	}
+	for i, fk := range e.t.ForeignKeys {
+		if fk.Name == name && fk.NotValid {
+			e.t.ForeignKeys[i].NotValid, e.newKeys = false, append(e.newKeys, name)
+		}
+	}
+	if !hasRule(e.t, name) {
+		return sqlerr.NoSuchConstraint.New(name, e.t.Name.Table)
+	}
+	return nil
 }
 
 func (e *editor) addKey(a *ast.AddIndex) error {
-	k := &key{Index: &catalog.Index{Name: a.Name, Primary: a.Primary, Unique: a.Unique || a.Primary, Constraint: !e.indexOnly}}
+	if a.Using != "" {
+		return e.adoptKey(a)
+	}
+	k := &key{Index: &catalog.Index{Name: a.Name, Primary: a.Primary, Unique: a.Unique || a.Primary, Constraint: !e.indexOnly, Where: a.Where, Method: a.Method}}
 	var named []string
 	for _, p := range a.Parts {
-		named, k.Parts = append(named, p.Column), append(k.Parts, catalog.Part{Descending: p.Descending})
+		named, k.Parts = append(named, p.Column), append(k.Parts, catalog.Part{Descending: p.Descending, Class: p.Class})
 	}
 	named = append(named, a.Include...)
 	label, kind := "key", "unique"
@@ -79,6 +123,14 @@ func (e *editor) addKey(a *ast.AddIndex) error {
 		case i < len(k.Parts):
 			k.columns = append(k.columns, e.t.Columns[at])
 		}
+	}
+	for i, p := range a.Parts {
+		if p.Expr != "" {
+			named[i] = cmp.Or(p.Label, "expr")
+		}
+	}
+	if k.Unique && k.Where != "" {
+		named = slices.Delete(named, len(a.Parts)-1, len(a.Parts))
 	}
 	if !k.Constraint {
 		label = "idx"
@@ -95,7 +147,7 @@ func (e *editor) addKey(a *ast.AddIndex) error {
 	}
 	if k.Name == "" {
 		// A new table gets one index for two constraints that say the same.
-		if e.old == nil && !k.Primary && slices.ContainsFunc(e.keys, func(other *key) bool { return slices.Equal(other.columns, k.columns) }) {
+		if e.old == nil && !k.Primary && k.Constraint && slices.ContainsFunc(e.keys, func(other *key) bool { return slices.Equal(other.columns, k.columns) }) {
 			return nil
 		}
 		k.Name = generateName(e.t.Name.Table, named, label, func(name string) bool { return e.relationTaken(name) || hasRule(e.t, name) })
@@ -136,6 +188,9 @@ func (e *editor) addReference(fk catalog.ForeignKey) (err error) {
 	fk.Columns, fk.ParentColumns = slices.Clone(fk.Columns), slices.Clone(fk.ParentColumns)
 	if fk.Name, err = e.nameConstraint(fk.Name, fk.Columns, "fkey"); err != nil {
 		return err
+	}
+	if e.old == nil && fk.Parent == (catalog.Name{Table: e.t.Name.Table}) { // no search could find it yet
+		fk.Parent = e.t.Name
 	}
 	if fk.Parent, err = e.Session.Qualify(fk.Parent); err != nil {
 		return err
@@ -226,16 +281,27 @@ func refersTo(from, to value.Type) bool {
 	return from.Kind == to.Kind || from.Kind.IsInteger() && to.Kind.IsNumber()
 }
 
-// referrer describes a foreign key to the table that matches, or is empty if there is none.
-func (e *editor) referrer(match func(catalog.ForeignKey) bool) string {
+// dropReferrers drops, or without cascade refuses to, the foreign keys to the table that match.
+func (e *editor) dropReferrers(object, needed string, cascade bool, match func(catalog.ForeignKey) bool) error {
+	doomed := func(fk catalog.ForeignKey) bool { return fk.Parent == e.t.Name && match(fk) }
 	for _, child := range append(e.children(e.t), e.t) {
-		for _, fk := range keysTo(child, e.t.Name) {
-			if match(fk) {
-				return describeKey(child, fk)
-			}
+		i := slices.IndexFunc(child.ForeignKeys, doomed)
+		if i < 0 {
+			continue
+		} else if !cascade {
+			return sqlerr.HasDependents.New(object, describeKey(child, child.ForeignKeys[i]), needed)
+		}
+		if e.State.Note(sqlerr.DropCascaded.New(describeKey(child, child.ForeignKeys[i]))); child == e.t {
+			without(&child.ForeignKeys, doomed)
+		} else if err := e.lockRelated(child.Name); err != nil {
+			return err
+		} else if child = e.table(child.Name, false); child != nil {
+			child = child.Clone()
+			without(&child.ForeignKeys, doomed)
+			e.put(child)
 		}
 	}
-	return ""
+	return nil
 }
 
 // dropReferences drops the foreign keys that match, once nobody is using their parents.
@@ -258,13 +324,9 @@ func (e *editor) removeConstraint(r *ast.Remove) error {
 			object = "constraint " + r.Name + " on table " + table
 		}
 		e.keys = slices.Delete(e.keys, i, i+1)
-		dependent := e.referrer(func(fk catalog.ForeignKey) bool {
+		return e.dropReferrers(object, "index "+r.Name, r.Cascade, func(fk catalog.ForeignKey) bool {
 			return !slices.ContainsFunc(e.keys, func(other *key) bool { return other.serves(fk) })
 		})
-		if dependent != "" {
-			return sqlerr.HasDependents.New(object, dependent, "index "+r.Name)
-		}
-		return nil
 	}
 	found, err := e.dropReferences(func(fk catalog.ForeignKey) bool { return fk.Name == r.Name })
 	switch {

@@ -25,6 +25,12 @@ import (
 // A Session is who makes a change. Its locks last until the change commits or is undone.
 type Session interface {
 	Database() string
+	// Schema is where new relations go, or empty if the search path has none.
+	Schema() string
+	SkipsRoutines() bool
+	// Become returns a view with an account as its definer, if the session may act for it. An empty
+	// user is the session's own.
+	Become(catalog.AccountID) (catalog.View, error)
 	// Qualify fills in the session's database and schema where a name has none.
 	Qualify(catalog.Name) (catalog.Name, error)
 	// Require checks privileges on a table or, if the name has no table, on a database. To
@@ -127,6 +133,16 @@ func (c *change) apply(statement ast.Definition) error {
 		return c.createSequence(s)
 	case *ast.DropSequences:
 		return c.dropSequences(s)
+	case *ast.CreateSchema:
+		return c.createSchema(s)
+	case *ast.DropSchemas:
+		return c.dropSchemas(s)
+	case *ast.AlterRelation:
+		return c.alterObject(s)
+	case *ast.AlterSequence:
+		return c.alterSequence(s)
+	case *ast.Skipped:
+		return c.skip(s)
 	case *ast.RenameTables:
 		return c.renameTables(s)
 	}
@@ -283,7 +299,7 @@ func (c *change) lockRelated(name catalog.Name) error {
 
 // reserve claims a name for a table, which must be free.
 func (c *change) reserve(name catalog.Name, temporary bool, lockName func(catalog.Name) error) (_ catalog.Name, err error) {
-	if name, err = c.Session.Qualify(name); err != nil {
+	if name, err = c.placed(name, temporary); err != nil {
 		return name, err
 	}
 	if err := c.checkName("table", name.Table); err != nil {

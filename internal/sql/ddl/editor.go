@@ -81,6 +81,12 @@ func (e *editor) edit(changes []ast.Change) error {
 			if phase(c) != now {
 				continue
 			}
+			if a, ok := c.(*ast.AddIndex); ok {
+				var err error
+				if c, err = e.withExpressions(a); err != nil {
+					return err
+				}
+			}
 			if err := choose(e.rowIDs, e.applyWithRowIDs, choose(e.standard, e.applyStandard, e.apply))(c); err != nil {
 				return err
 			}
@@ -94,13 +100,16 @@ func (e *editor) run(changes []ast.Change) error {
 	if err := e.edit(changes); err != nil {
 		return err
 	}
+	if err := e.settleGenerated(); err != nil {
+		return err
+	}
 	steps := []func() error{
 		e.settleColumns, e.settleKeys, e.checkRowWidth, e.checkDefinitions, e.checkAlgorithm, e.checkForeignKeys, e.build, e.validateForeignKeys,
 	}
 	if e.rowIDs {
-		steps = []func() error{e.settleLayout, e.settleDefaults, e.build, e.verifyRows}
+		steps = []func() error{e.settleLayout, e.settleDefaults, e.fillHidden, e.build, e.verifyRows}
 	} else if e.standard {
-		steps = []func() error{e.settleLayout, e.settleDefaults, e.checkReferences, e.build, e.verifyRows, e.validateForeignKeys}
+		steps = []func() error{e.settleLayout, e.settleDefaults, e.checkReferences, e.fillHidden, e.build, e.verifyRows, e.validateForeignKeys}
 	}
 	for _, step := range steps {
 		if err := step(); err != nil {

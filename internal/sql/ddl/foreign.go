@@ -180,7 +180,7 @@ func (e *editor) validateForeignKeys() error {
 		return nil
 	}
 	for _, fk := range e.t.ForeignKeys {
-		if !slices.Contains(e.newKeys, fk.Name) {
+		if !slices.Contains(e.newKeys, fk.Name) || fk.NotValid {
 			continue
 		}
 		ref := exec.NewReference(e.Language, fk, e.parentOf(fk), e.t)

@@ -1,6 +1,7 @@
 package ddl
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -20,6 +21,8 @@ const (
 	kindTable    = "table"
 	kindIndex    = "index"
 	kindSequence = "sequence"
+	kindView     = "view"
+	anyKind      = ""
 )
 
 const maxNameBytes = 63
@@ -40,13 +43,11 @@ func (c *change) all(database string, temporary bool) []*catalog.Table {
 
 // relation returns what has a name, and its kind. For an index it returns the table.
 func (c *change) relation(name catalog.Name, temporary bool) (_ *catalog.Table, kind string) {
-	if t := c.table(name, temporary); t != nil && t.Sequence != nil {
-		return t, kindSequence
-	} else if t != nil {
-		return t, kindTable
+	if t := c.table(name, temporary); t != nil {
+		return t, kindOf(t)
 	}
 	for _, t := range c.all(name.Database, temporary) {
-		if t.Index(name.Table) != nil {
+		if t.Name.Schema == name.Schema && t.Index(name.Table) != nil {
 			return t, kindIndex
 		}
 	}
@@ -74,7 +75,7 @@ func (c *change) openRelation(name catalog.Name, kind string, needs catalog.Priv
 			return nil, sqlerr.UnknownTable.New(name.Database, name.Table)
 		case found != kind && kind == kindIndex:
 			return nil, sqlerr.WrongKind.New(name.Table, "an "+kind)
-		case found != kind:
+		case found != kind && kind != anyKind:
 			return nil, sqlerr.WrongKind.New(name.Table, "a "+kind)
 		case t.Temporary || t.Name == locked:
 			return t, nil
@@ -98,6 +99,11 @@ func (c *change) claim(name catalog.Name, temporary bool, kind string) error {
 	}
 	if temporary {
 		return nil
+	}
+	if !c.rowIDs {
+		if exists, err := c.lockSchema(name.SchemaName(), isolation.UseToWrite); err != nil || !exists {
+			return cmp.Or(err, sqlerr.UnknownSchema.New(name.Schema))
+		}
 	}
 	if err := c.Session.LockName(name); err != nil {
 		return err
@@ -212,7 +218,7 @@ func (c *change) dropDependents(t *catalog.Table, cascade bool) error {
 		without(&child.ForeignKeys, func(fk catalog.ForeignKey) bool { return fk.Parent == t.Name })
 		c.put(child)
 	}
-	return c.eachSequence(t, t.Columns, c.dropSequence)
+	return c.eachSequence(t, t.Columns, func(sequence *catalog.Table) error { return c.dropSequence(sequence, cascade) })
 }
 
 func describeKey(child *catalog.Table, fk catalog.ForeignKey) string {
@@ -284,6 +290,12 @@ func (c *change) alterRelation(s *ast.AlterTable) error {
 	} else if slices.ContainsFunc(s.Changes, func(c ast.Change) bool { return phase(c) != referring }) {
 		mode = isolation.Exclusive
 	}
+	adds := slices.ContainsFunc(s.Changes, hasExpressions)
+	if adds {
+		mode = isolation.Exclusive
+	} else if !slices.ContainsFunc(s.Changes, func(c ast.Change) bool { _, validates := c.(*ast.Validate); return !validates }) {
+		mode = isolation.Maintain
+	}
 	t, err := c.openRelation(s.Name, kindTable, needs, mode)
 	if s.IfExists && errors.Is(err, sqlerr.UnknownTable) {
 		return c.excuse(true, sqlerr.SkippedMissing.New("relation", s.Name.Table))
@@ -296,7 +308,7 @@ func (c *change) alterRelation(s *ast.AlterTable) error {
 	}
 	e := c.newEditor(t, t.Clone())
 	e.indexOnly = s.IndexOnly
-	if err := e.run(s.Changes); err != nil || !s.IndexOnly || t.Temporary {
+	if err := e.run(s.Changes); err != nil || !s.IndexOnly || t.Temporary || adds {
 		return err
 	}
 	// Its lock lets others add indexes too, so it must add to whatever definition they leave.

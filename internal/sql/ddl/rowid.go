@@ -55,7 +55,7 @@ func (e *editor) revise(edit func(source string) string) {
 // addNumberedKey adds an index. Those of constraints are named by their number, and that of the
 // row's ID not at all.
 func (e *editor) addNumberedKey(a *ast.AddIndex) error {
-	k := &key{Index: &catalog.Index{Name: a.Name, Primary: a.Primary, Unique: a.Unique || a.Primary, Constraint: !e.indexOnly, OnConflict: a.OnConflict, Source: a.Source}}
+	k := &key{Index: &catalog.Index{Name: a.Name, Primary: a.Primary, Unique: a.Unique || a.Primary, Constraint: !e.indexOnly, OnConflict: a.OnConflict, Source: a.Source, Where: a.Where}}
 	for _, p := range a.Parts {
 		at := e.t.Column(p.Column)
 		if at < 0 {
@@ -108,7 +108,7 @@ func (e *editor) removeUnneeded(name string) error {
 	}
 	named := func(other string) bool { return e.t.SameName(other, name) }
 	switch {
-	case slices.ContainsFunc(e.keys, func(k *key) bool { return slices.Contains(k.columns, e.t.Columns[at]) }):
+	case slices.ContainsFunc(e.keys, func(k *key) bool { return e.involves(k, e.t.Columns[at]) }):
 		return sqlerr.ColumnIsNeeded.New(name, "an index")
 	case !slices.ContainsFunc(e.t.Columns, func(c *catalog.Column) bool { return !c.Hidden && !named(c.Name) }):
 		return sqlerr.DropAllColumns

@@ -4,23 +4,24 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/isola/isola/internal/catalog"
-	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/sql/ast"
 	"github.com/isola/isola/internal/sqlerr"
 )
 
 func (c *change) createSequence(s *ast.CreateSequence) error {
-	name, err := c.Session.Qualify(s.Name)
+	name, err := c.placed(s.Name, false)
 	if err == nil {
 		err = c.permit(name, catalog.Create)
 	}
 	if err == nil {
 		err = c.addSequence(name, false, s.Options)
+	}
+	if err == nil {
+		err = c.ownedBy(c.table(name, false), s.Options.OwnedBy)
 	}
 	return c.excuseExisting(s.IfNotExists, name.Table, err)
 }
@@ -43,7 +44,7 @@ func (c *change) addSequence(name catalog.Name, temporary bool, options ast.Sequ
 
 func newSequence(o ast.SequenceOptions) (*catalog.Sequence, error) {
 	top := int64(math.MaxInt64) >> (64 - 8*cmp.Or(o.Size, 8))
-	s := &catalog.Sequence{Increment: *cmp.Or(o.Increment, new(int64(1))), Least: 1, Greatest: top, Cycle: o.Cycle, Size: cmp.Or(o.Size, 8)}
+	s := &catalog.Sequence{Increment: *cmp.Or(o.Increment, new(int64(1))), Least: 1, Greatest: top, Cycle: o.Cycle != nil && *o.Cycle, Size: cmp.Or(o.Size, 8)}
 	first := &s.Least
 	if s.Increment < 0 {
 		s.Least, s.Greatest, first = -top-1, -1, &s.Greatest
@@ -82,26 +83,16 @@ func (e *editor) ownSequence(column *catalog.Column, options ast.SequenceOptions
 	if !column.Type.Kind.IsInteger() || column.Type.Name != "" {
 		return sqlerr.BadSequence.New("identity column type must be smallint, integer, or bigint")
 	}
-	name := generateName(e.t.Name.Table, []string{column.Name}, "seq", e.relationTaken)
-	column.Sequence, column.Default, column.NotNull = name, nextValueOf(name)+")", true
+	name := e.t.Name.Sibling(cmp.Or(options.Name, generateName(e.t.Name.Table, []string{column.Name}, "seq", e.relationTaken)))
+	column.Sequence, column.Default, column.NotNull = name.Table, catalog.NextValueOf(name), true
 	options.Size = column.Type.Size
-	return e.addSequence(catalog.Name{Database: e.t.Name.Database, Table: name}, e.t.Temporary, options)
-}
-
-var plainName = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
-
-// nextValueOf returns how a call that draws from a sequence starts.
-func nextValueOf(sequence string) string {
-	if !plainName.MatchString(sequence) {
-		sequence = `"` + strings.NewReplacer(`"`, `""`, `'`, `''`).Replace(sequence) + `"`
-	}
-	return "nextval('" + sequence + "'"
+	return e.addSequence(name, e.t.Temporary, options)
 }
 
 // eachSequence locks and visits the sequences that some of a table's columns own.
 func (c *change) eachSequence(t *catalog.Table, columns []*catalog.Column, visit func(*catalog.Table) error) error {
 	for _, column := range columns {
-		name := catalog.Name{Database: t.Name.Database, Table: column.Sequence}
+		name := t.Name.Sibling(column.Sequence)
 		if column.Sequence != "" && !t.Temporary {
 			if err := c.lockRelated(name); err != nil {
 				return err
@@ -120,7 +111,7 @@ func (c *change) dropSequences(s *ast.DropSequences) error {
 	for _, name := range s.Names {
 		t, err := c.openToDrop(name, kindSequence, s.IfExists)
 		if t != nil {
-			err = c.dropSequence(t)
+			err = c.dropSequence(t, s.Cascade)
 		}
 		if err != nil {
 			return err
@@ -129,38 +120,22 @@ func (c *change) dropSequences(s *ast.DropSequences) error {
 	return nil
 }
 
-func (c *change) dropSequence(sequence *catalog.Table) error {
-	name := sequence.Name.Table
-	draws := func(c *catalog.Column) bool { return strings.Contains(c.Default, nextValueOf(name)) }
-	for _, t := range c.all(sequence.Name.Database, sequence.Temporary) {
-		if i := slices.IndexFunc(t.Columns, draws); i >= 0 {
-			dependent := "default value for column " + t.Columns[i].Name + " of table " + t.Name.Table
-			return sqlerr.HasDependents.New("sequence "+name, dependent, "sequence "+name)
-		}
-		if slices.ContainsFunc(t.Columns, func(c *catalog.Column) bool { return c.Sequence == name }) {
-			if err := c.disown(t, name); err != nil {
-				return err
-			}
-		}
-	}
+func (c *change) dropSequence(sequence *catalog.Table, cascade bool) error {
 	c.discard(sequence)
-	return nil
-}
-
-// disown keeps a column from taking with it whatever next has its sequence's name.
-func (c *change) disown(t *catalog.Table, name string) error {
-	t, err := c.openRelation(t.Name, kindTable, catalog.Alter, isolation.Exclusive)
-	if err != nil {
-		return err
-	}
-	t = t.Clone()
-	for _, column := range t.Columns {
-		if column.Sequence == name {
+	return c.editDrawers(sequence, func(table catalog.Name, column *catalog.Column) error {
+		if strings.Contains(column.Default, catalog.NextValueOf(sequence.Name)) {
+			dependent := "default value for column " + column.Name + " of table " + table.Local()
+			if !cascade || column.Identity {
+				return sqlerr.HasDependents.New(describe(sequence), dependent, describe(sequence))
+			}
+			c.State.Note(sqlerr.DropCascaded.New(dependent))
+			column.Default = ""
+		}
+		if table.Sibling(column.Sequence) == sequence.Name {
 			column.Sequence = ""
 		}
-	}
-	c.put(t)
-	return nil
+		return nil
+	})
 }
 
 // settleSequences lets go of the sequences of dropped columns, once the table no longer names them.
@@ -171,5 +146,5 @@ func (e *editor) settleSequences() error {
 	gone := slices.DeleteFunc(slices.Clone(e.old.Columns), func(old *catalog.Column) bool {
 		return slices.ContainsFunc(e.t.Columns, func(c *catalog.Column) bool { return e.origin[c] == old })
 	})
-	return e.eachSequence(e.old, gone, e.dropSequence)
+	return e.eachSequence(e.old, gone, func(sequence *catalog.Table) error { return e.dropSequence(sequence, false) })
 }

@@ -41,6 +41,10 @@ func (e *editor) applyStandard(change ast.Change) error {
 		return e.editColumn(c.Column, func(column *catalog.Column) { column.NotNull = c.NotNull })
 	case *ast.AddIndex:
 		return e.addKey(c)
+	case *ast.SetIdentity:
+		return e.setIdentity(c)
+	case *ast.Validate:
+		return e.validate(c.Name)
 	case *ast.AddCheck:
 		return e.addNamedCheck(c.Check)
 	case *ast.AddForeignKey:
@@ -90,11 +94,14 @@ func (e *editor) removeColumn(r *ast.Remove) error {
 	if _, err := e.dropReferences(func(fk catalog.ForeignKey) bool { return slices.Contains(fk.Columns, r.Name) }); err != nil {
 		return err
 	}
-	if dependent := e.referrer(func(fk catalog.ForeignKey) bool { return slices.Contains(fk.ParentColumns, r.Name) }); dependent != "" {
-		object := "column " + r.Name + " of table " + table
-		return sqlerr.HasDependents.New(object, dependent, object)
+	object := "column " + r.Name + " of table " + table
+	if err := e.dropReferrers(object, object, r.Cascade, func(fk catalog.ForeignKey) bool { return slices.Contains(fk.ParentColumns, r.Name) }); err != nil {
+		return err
 	}
-	without(&e.keys, func(k *key) bool { return slices.Contains(k.columns, e.t.Columns[at]) })
+	if i := slices.IndexFunc(e.t.Columns, func(c *catalog.Column) bool { return !c.Hidden && e.reads(c.Generated, r.Name) }); i >= 0 {
+		return sqlerr.HasDependents.New(object, "column "+e.t.Columns[i].Name+" of table "+table, object)
+	}
+	without(&e.keys, func(k *key) bool { return e.involves(k, e.t.Columns[at]) })
 	without(&e.t.Checks, func(c catalog.Check) bool {
 		_, read, _ := e.definition().Compile(c.Expr, "CHECK")
 		return slices.Contains(read, r.Name)
@@ -229,7 +236,10 @@ func (e *editor) verifyRows() error {
 			}
 		}
 		copy(row.Values, values)
-		for _, check := range row.Checks {
+		for i, check := range row.Checks {
+			if e.t.Checks[i].NotValid {
+				continue
+			}
 			if v, err := check.Condition(); err != nil {
 				return err
 			} else if !v.IsNull() && !v.IsTrue() {

@@ -58,6 +58,9 @@ func (r *Resolver) Replaces(t *catalog.Table) bool {
 }
 
 func (r *Resolver) validate(b *RowBuilder) error {
+	if err := b.Generate(); err != nil {
+		return err
+	}
 	for i, c := range b.Table.Columns {
 		if b.Values[i].IsNull() && r.Defaults[i] != nil {
 			if err := b.Assign([]Assignment{{i, r.Defaults[i]}}); err != nil {

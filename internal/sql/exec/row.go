@@ -29,6 +29,8 @@ type RowBuilder struct {
 	Values []value.Value
 	Stores []expr.Store
 	Checks []Check
+	// Generated computes the generated columns.
+	Generated []Assignment
 	// Lenient lets a NULL for a NOT NULL column become the type's zero, unless warnings are errors.
 	Lenient bool
 	// Describe, unless nil, words the row for the error of a constraint that it breaks.
@@ -58,8 +60,14 @@ func (b *RowBuilder) Assign(assignments []Assignment) error {
 	return nil
 }
 
-// Validate applies NOT NULL and CHECK. The column at pending, if any, has yet to be generated.
+// Generate computes the generated columns from the others.
+func (b *RowBuilder) Generate() error { return b.Assign(b.Generated) }
+
+// Validate generates columns and applies NOT NULL and CHECK. The column at pending, if any, has yet to be generated.
 func (b *RowBuilder) Validate(pending int) error {
+	if err := b.Generate(); err != nil {
+		return err
+	}
 	for i, c := range b.Table.Columns {
 		if c.NotNull && b.Values[i].IsNull() && i != pending {
 			if err := b.broken(sqlerr.NullViolation, c.Name); !b.Lenient || b.State.Warn(err) != nil {

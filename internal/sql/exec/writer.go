@@ -87,12 +87,14 @@ func DuplicateError(traits expr.Traits, t *catalog.Table, ix *catalog.Index, row
 	if !traits.Standard {
 		return sqlerr.DuplicateKey.New(t.DescribeKey(ix, row), ix.Name)
 	}
-	names, key := make([]string, len(ix.Parts)), make([]value.Value, len(ix.Parts))
-	for i, p := range ix.Parts {
-		names[i], key[i] = t.Columns[p.Column].Name, row[p.Column]
+	names, key := make([]string, len(ix.DeclaredParts())), make([]value.Value, len(ix.DeclaredParts()))
+	for i, p := range ix.DeclaredParts() {
+		if names[i], key[i] = t.Columns[p.Column].Name, row[p.Column]; t.Columns[p.Column].Indexed() {
+			names[i] = t.Columns[p.Column].Generated
+		}
 	}
 	if traits.RowIDs {
-		return sqlerr.UniqueFailed.New(t.Name.Table, names, ix.Primary, t.Columns[ix.Parts[0].Column].Hidden)
+		return sqlerr.UniqueFailed.New(t.Name.Table, names, ix.Primary, t.Columns[ix.Parts[0].Column].Hidden && ix.Clustered())
 	}
 	return sqlerr.KeyExists.New(ix.Name, t.Name.Table, describeKey(names, key))
 }

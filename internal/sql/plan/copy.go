@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"errors"
 	"io"
 
@@ -45,7 +44,13 @@ func (p *planner) copyIn(s *ast.Copy) error {
 	if err != nil {
 		return err
 	}
-	given, err := t.insertColumns(s.Columns, cmp.Or(len(s.Columns), len(t.source.columns)), in)
+	names := s.Columns
+	for _, c := range shown(t.source.columns) {
+		if len(s.Columns) == 0 && !c.generated() {
+			names = append(names, &ast.Column{Name: c.Name})
+		}
+	}
+	given, err := t.insertColumns(names, len(names), in)
 	if err != nil {
 		return err
 	}

@@ -86,6 +86,8 @@ func (t *target) insertColumns(names []*ast.Column, width int, in *exec.Inserter
 	if len(given) == 0 && width > 0 {
 		if given = shown(t.source.columns); t.strict() {
 			given = given[:min(width, len(given))]
+		} else if t.Permissive {
+			given = slices.DeleteFunc(given, (*column).generated)
 		}
 	}
 	switch {
@@ -245,7 +247,7 @@ func (t *target) onConflict(clause *ast.OnConflict, in *exec.Inserter) (_ *sourc
 
 // arbiters returns the unique keys that an ON CONFLICT is about.
 func (t *target) arbiters(clause *ast.OnConflict) (arbiters []*catalog.Index, err error) {
-	table, anyKey := t.source.table, clause.Constraint == "" && len(clause.Columns) == 0
+	table, anyKey := t.source.table, clause.Constraint == "" && len(clause.Columns)+len(clause.Exprs) == 0
 	if anyKey && clause.Set != nil && !t.Permissive {
 		return nil, sqlerr.ArbiterNeeded
 	}
@@ -260,9 +262,12 @@ func (t *target) arbiters(clause *ast.OnConflict) (arbiters []*catalog.Index, er
 	for _, ix := range table.Indexes {
 		columns := map[int]bool{}
 		for _, part := range ix.Parts {
-			columns[part.Column] = true
+			if !table.Columns[part.Column].Indexed() {
+				columns[part.Column] = true
+			}
 		}
-		if ix.Unique && (anyKey || ix.Constraint && ix.Name != "" && ix.Name == clause.Constraint || maps.Equal(columns, wanted)) {
+		if ix.Unique && (anyKey || ix.Constraint && ix.Name != "" && ix.Name == clause.Constraint ||
+			clause.Constraint == "" && maps.Equal(columns, wanted) && t.infers(clause, ix)) {
 			arbiters = append(arbiters, ix)
 		}
 	}

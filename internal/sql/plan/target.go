@@ -72,7 +72,15 @@ func (t *target) rowBuilder() (*exec.RowBuilder, error) {
 	table := t.source.table
 	b := &exec.RowBuilder{State: t.State, Table: table, Values: t.built.slots}
 	for _, c := range table.Columns {
-		b.Stores = append(b.Stores, t.Language.Storer(table, c))
+		store := t.Language.Storer(table, c)
+		if c.Indexed() {
+			store = func(v value.Value) (value.Value, error) { return v, nil }
+		}
+		b.Stores = append(b.Stores, store)
+	}
+	var err error
+	if b.Generated, err = t.generators(); err != nil {
+		return nil, err
 	}
 	if t.Permissive {
 		b.Describe = func() string { return "" }
@@ -109,8 +117,8 @@ func (t *target) resolver(or catalog.Resolution) (*exec.Resolver, error) {
 
 // describe lists the values of the row being built.
 func (t *target) describe() string {
-	texts := make([]string, len(t.built.columns))
-	for i, c := range t.built.columns {
+	texts := make([]string, len(shown(t.built.columns)))
+	for i, c := range shown(t.built.columns) {
 		texts[i] = "null"
 		if v, err := t.Language.Cast(t.read(c), value.Type{Kind: value.KindString, Collation: t.textType().Collation, Length: -1}).Eval(); err == nil && !v.IsNull() {
 			if texts[i] = v.Str(); c.Type.Name == value.NameBoolean {
@@ -135,7 +143,7 @@ func (p *planner) columnDefault(c *column) (term, error) {
 	switch definition := c.Source; {
 	case definition.Default != "":
 		return p.bindDefinition(c.source, definition.Default, "DEFAULT")
-	case !definition.NotNull || definition.AutoIncrement || p.Standard:
+	case !definition.NotNull || definition.AutoIncrement || definition.Generated != "" || p.Standard:
 		return term{Expr: expr.Constant(value.Null, value.Type{})}, nil
 	}
 	return term{Expr: expr.Expr{Type: c.Type, Eval: func() (value.Value, error) {
@@ -185,6 +193,9 @@ func (t *target) assign(c *column, e ast.Expr) (a exec.Assignment, err error) {
 }
 
 func (p *planner) assigned(c *column, e expr.Expr) exec.Assignment {
+	if c.Source.Generated != "" {
+		return p.givenToGenerated(c, e)
+	}
 	return exec.Assignment{Column: c.position, Value: p.Language.Assigned(inferred(e, c.Type), c.Source).Eval}
 }
 

@@ -156,6 +156,10 @@ var conditions = map[sqlerr.Condition]Form{
 
 	sqlerr.DatabaseExists:     {1007, "HY000", "Can't create database '%s'; database exists"},
 	sqlerr.DropNoDatabase:     {1008, "HY000", "Can't drop database '%s'; database doesn't exist"},
+	sqlerr.NotImmutable:       {1901, "HY000", "Function or expression that is not deterministic cannot be used in the %s"},
+	sqlerr.GeneratedFrom:      {1901, "HY000", "Function or expression '%s' cannot be used in the GENERATED ALWAYS AS clause of `%s`"},
+	sqlerr.GeneratedIgnored:   {1906, "HY000", "The value specified for generated column '%s' in table '%s' has been ignored"},
+	sqlerr.RoutineSkipped:     {1105, "HY000", "Skipped %s"},
 	sqlerr.TableExists:        {1050, "42S01", "Table '%s' already exists"},
 	sqlerr.DropNoTable:        {1051, "42S02", "Unknown table '%s'"},
 	sqlerr.DropNoObject:       {1091, "42000", "Can't DROP %s `%s`; check that it exists"},

@@ -78,6 +78,15 @@ var schema = forms{
 		detail: `Key columns "%[2]v" of the referencing table and "%[3]v" of the referenced table are of incompatible types: %[4]v and %[5]v.`,
 	},
 
+	sqlerr.UnknownSchema:    {state: "3F000", message: `schema "%[1]v" does not exist`},
+	sqlerr.SchemaExists:     {state: "42P06", message: `schema "%[1]v" already exists%[2]v`},
+	sqlerr.NoSchemaSelected: {state: "3F000", message: "no schema has been selected to create in"},
+	sqlerr.WrongState:       {state: "55000", message: "%[1]v"},
+	sqlerr.NotImmutable:     {state: "42P17", message: "%[1]v is not immutable"},
+	sqlerr.GeneratedFrom:    {state: "42P17", message: `cannot use generated column "%[1]v" in column generation expression`},
+	sqlerr.GeneratedIgnored: {state: "428C9", message: `cannot insert a non-DEFAULT value into column "%[1]v"`},
+	sqlerr.RoutineSkipped:   {state: "01000", message: "skipped %[1]v"},
+
 	sqlerr.BadSequence:     {state: "22023", message: "%[1]v"},
 	sqlerr.SequenceSpent:   {state: "2200H", message: `nextval: reached %[2]v value of sequence "%[1]v" (%[3]v)`},
 	sqlerr.OutsideSequence: {state: "22003", message: `setval: value %[1]v is out of bounds for sequence "%[2]v" (%[3]v..%[4]v)`},

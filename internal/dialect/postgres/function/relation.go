@@ -4,11 +4,12 @@ import (
 	"strings"
 
 	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/dialect/postgres/datum"
 	"github.com/isola/isola/internal/dialect/postgres/failure"
 	"github.com/isola/isola/internal/value"
 )
 
-// The schemas. There are no others.
+// The schemas that a database starts with.
 const (
 	Schema       = "public"
 	SystemSchema = "pg_catalog"
@@ -24,15 +25,12 @@ func QuoteName(name string) string {
 
 // relation reads a name written as in SQL.
 func (l *Library) relation(s string) catalog.Name {
-	for _, prefix := range []string{Schema + ".", `"` + Schema + `".`} {
-		s = strings.TrimPrefix(s, prefix)
+	parts := append([]string{"", ""}, datum.SplitNames(s)...)
+	written := catalog.Name{Schema: parts[len(parts)-2], Table: parts[len(parts)-1]}
+	if name, err := l.host.Resolve(written); err == nil {
+		return name
 	}
-	if len(s) > 1 && s[0] == '"' && s[len(s)-1] == '"' {
-		s = strings.ReplaceAll(s[1:len(s)-1], `""`, `"`)
-	} else {
-		s = strings.ToLower(s)
-	}
-	return catalog.Name{Database: l.host.Info().Database, Table: s}
+	return written
 }
 
 // relationNumber returns the OID of a table, a sequence or an index.
@@ -53,15 +51,15 @@ func (l *Library) toRegclass(v value.Value) (value.Value, error) {
 		if _, err := l.relationNumber(v); err != nil {
 			return value.Null, err
 		}
-		return text(QuoteName(l.relation(v.Str()).Table))
+		return text(l.shortest(l.relation(v.Str())))
 	}
 	for _, t := range l.host.Catalog().Tables(l.host.Info().Database) {
 		if int64(t.Number()) == v.Int() {
-			return text(QuoteName(t.Name.Table))
+			return text(l.shortest(t.Name))
 		}
 		for _, ix := range t.Indexes {
 			if int64(ix.Number) == v.Int() {
-				return text(QuoteName(ix.Name))
+				return text(l.shortest(t.Name.Sibling(ix.Name)))
 			}
 		}
 	}
@@ -79,6 +77,14 @@ func serialSequence(c call) (value.Value, error) {
 	case t.Columns[i].Sequence == "":
 		return value.Null, nil
 	default:
-		return text(Schema + "." + QuoteName(t.Columns[i].Sequence))
+		return text(QuoteName(t.Name.SchemaName()) + "." + QuoteName(t.Columns[i].Sequence))
 	}
+}
+
+// shortest writes a name, with its schema if the search path would not find it.
+func (l *Library) shortest(name catalog.Name) string {
+	if found, err := l.host.Resolve(catalog.Name{Table: name.Table}); err == nil && found == name {
+		return QuoteName(name.Table)
+	}
+	return QuoteName(name.SchemaName()) + "." + QuoteName(name.Table)
 }

@@ -18,12 +18,21 @@ var sessionFunctions = []builtin{
 	{"version() text", func(c call) (value.Value, error) { return text(c.Version) }},
 	{"current_database current_catalog() name", func(c call) (value.Value, error) { return text(c.host.Info().Database) }},
 	{"current_user session_user current_role user() name", func(c call) (value.Value, error) { return text(c.host.Info().Account.User) }},
-	{"current_schema() name", func(call) (value.Value, error) { return text(Schema) }},
-	{"current_schemas(bool) _text", func(c call) (value.Value, error) {
-		if c.args[0].IsTrue() {
-			return text("{" + SystemSchema + "," + Schema + "}")
+	{"current_schema() name", func(c call) (value.Value, error) {
+		if schemas := c.host.Schemas(); len(schemas) > 0 {
+			return text(schemas[0])
 		}
-		return text("{" + Schema + "}")
+		return value.Null, nil
+	}},
+	{"current_schemas(bool) _text", func(c call) (value.Value, error) {
+		var schemas []value.Value
+		if c.args[0].IsTrue() {
+			schemas = append(schemas, value.String(SystemSchema))
+		}
+		for _, schema := range c.host.Schemas() {
+			schemas = append(schemas, value.String(schema))
+		}
+		return datum.Array(schemas), nil
 	}},
 	{"pg_is_in_recovery() bool", func(call) (value.Value, error) { return value.Bool(false), nil }},
 	{"pg_postmaster_start_time() timestamptz", func(c call) (value.Value, error) { return datum.Moment(c.host.Info().Started.UTC()) }},

@@ -39,11 +39,15 @@ func (t *translator) onConflict(c *pg.OnConflictClause) *ast.OnConflict {
 	if c.Infer == nil && c.Action == pg.OnConflictAction_ONCONFLICT_UPDATE {
 		fail("42601", "ON CONFLICT DO UPDATE requires inference specification or constraint name")
 	}
-	without("ON CONFLICT with an index predicate", c.Infer.GetWhereClause() != nil)
-	return &ast.OnConflict{
-		Columns:    each(c.Infer.GetIndexElems(), func(n *pg.Node) string { return keyPart(n).Column }),
-		Constraint: c.Infer.GetConname(), Set: t.assignments(c.TargetList), Where: t.expr(c.WhereClause),
+	clause := &ast.OnConflict{Constraint: c.Infer.GetConname(), Set: t.assignments(c.TargetList), Where: t.expr(c.WhereClause), Predicate: optionalText(c.Infer.GetWhereClause())}
+	for _, part := range each(c.Infer.GetIndexElems(), keyPart) {
+		if part.Expr != "" {
+			clause.Exprs = append(clause.Exprs, part.Expr)
+		} else {
+			clause.Columns = append(clause.Columns, part.Column)
+		}
 	}
+	return clause
 }
 
 func (t *translator) returning(c *pg.ReturningClause) []ast.Item {

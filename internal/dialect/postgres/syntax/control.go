@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"regexp"
 	"strings"
 
 	pg "github.com/sqlc-dev/oliphant/ast"
@@ -80,6 +81,9 @@ func set(s *pg.VariableSetStmt) (ast.Statement, string) {
 		}
 		setting.Value = text(strings.Join(each(s.Args, func(n *pg.Node) string {
 			without("SET to a value that is not a plain constant", n.GetAConst() == nil)
+			if setting.Name == "search_path" && !plainSchema.MatchString(spelling(n)) {
+				return `"` + strings.ReplaceAll(spelling(n), `"`, `""`) + `"`
+			}
 			return spelling(n)
 		}), ", "))
 	}
@@ -106,3 +110,5 @@ func discard(s *pg.DiscardStmt) (ast.Statement, string) {
 	without(tag, s.Target != pg.DiscardMode_DISCARD_PLANS)
 	return &ast.Nothing{}, tag
 }
+
+var plainSchema = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)

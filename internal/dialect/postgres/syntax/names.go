@@ -14,7 +14,8 @@ import (
 )
 
 const (
-	systemSchema = "pg_catalog"
+	systemSchema      = "pg_catalog"
+	informationSchema = "information_schema"
 	// systemPrefix starts the names of the system's views, and of no table.
 	systemPrefix = "pg_"
 )
@@ -45,13 +46,12 @@ func (t *translator) tableName(r *pg.RangeVar) catalog.Name {
 		fail("0A000", `cross-database references are not implemented: "%s.%s.%s"`, r.Catalogname, r.Schemaname, r.Relname)
 	}
 	switch r.Schemaname {
-	case "", "public":
+	case systemSchema, informationSchema:
+		return catalog.Name{Database: r.Schemaname, Table: r.Relname}
+	case "pg_temp":
 		return catalog.Name{Table: r.Relname}
-	case systemSchema:
-	default:
-		unsupported(`a schema other than public, such as "` + r.Schemaname + `",`)
 	}
-	return catalog.Name{Database: systemSchema, Table: r.Relname}
+	return catalog.Name{Schema: r.Schemaname, Table: r.Relname}
 }
 
 func (t *translator) tableNames(nodes []*pg.Node) []catalog.Name {
@@ -60,7 +60,10 @@ func (t *translator) tableNames(nodes []*pg.Node) []catalog.Name {
 
 // dottedName reads a table's name from a list of its parts.
 func (t *translator) dottedName(n *pg.Node) catalog.Name {
-	parts := words(n.GetList().GetItems())
+	return t.nameOf(words(n.GetList().GetItems()))
+}
+
+func (t *translator) nameOf(parts []string) catalog.Name {
 	if len(parts) > 3 {
 		fail("42601", "improper relation name (too many dotted names): %s", strings.Join(parts, "."))
 	}

@@ -1,10 +1,12 @@
 package syntax
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/sqlc-dev/oliphant"
 	pg "github.com/sqlc-dev/oliphant/ast"
 
 	"github.com/isola/isola/internal/catalog"
@@ -15,11 +17,14 @@ import (
 const cascade = pg.DropBehavior_DROP_CASCADE
 
 func (t *translator) definition(n *pg.Node) (ast.Statement, string) {
+	if statement, tag := t.object(n); statement != nil {
+		return statement, tag
+	}
 	switch s := n.Node.(type) {
 	case *pg.Node_CreateStmt:
 		return t.createTable(s.CreateStmt), "CREATE TABLE"
 	case *pg.Node_AlterTableStmt:
-		return t.alterTable(s.AlterTableStmt), "ALTER TABLE"
+		return t.alterTable(s.AlterTableStmt), "ALTER " + objectName(s.AlterTableStmt.Objtype)
 	case *pg.Node_RenameStmt:
 		return t.rename(s.RenameStmt), "ALTER TABLE"
 	case *pg.Node_IndexStmt:
@@ -32,7 +37,7 @@ func (t *translator) definition(n *pg.Node) (ast.Statement, string) {
 	case *pg.Node_CreateSeqStmt:
 		c := s.CreateSeqStmt
 		without("a temporary sequence", isTemporary(c.Sequence))
-		return &ast.CreateSequence{Name: t.tableName(c.Sequence), IfNotExists: c.IfNotExists, Options: sequenceOptions(c.Options)}, "CREATE SEQUENCE"
+		return &ast.CreateSequence{Name: t.tableName(c.Sequence), IfNotExists: c.IfNotExists, Options: t.sequenceOptions(c.Options)}, "CREATE SEQUENCE"
 	case *pg.Node_CreatedbStmt:
 		return createDatabase(s.CreatedbStmt), "CREATE DATABASE"
 	case *pg.Node_DropdbStmt:
@@ -86,6 +91,9 @@ func (t *translator) createTable(s *pg.CreateStmt) ast.Statement {
 }
 
 func (t *translator) alterTable(s *pg.AlterTableStmt) ast.Statement {
+	if c := s.Cmds[0].GetAlterTableCmd(); c.Subtype == pg.AlterTableType_AT_ChangeOwner && len(s.Cmds) == 1 {
+		return &ast.AlterRelation{Name: t.tableName(s.Relation), IfExists: s.MissingOk, Owner: cmp.Or(c.Newowner.Rolename, t.host.Info().Account.User)}
+	}
 	without("ALTER "+objectName(s.Objtype), s.Objtype != pg.ObjectType_OBJECT_TABLE)
 	if !s.MissingOk && !slices.ContainsFunc(s.Cmds, changesDefinition) {
 		return &ast.Nothing{Tables: []catalog.Name{t.tableName(s.Relation)}}
@@ -104,17 +112,35 @@ func changesDefinition(n *pg.Node) bool {
 }
 
 func (d *tableDefinition) alter(c *pg.AlterTableCmd) {
-	without("CASCADE in ALTER TABLE", c.Behavior == cascade)
 	switch c.Subtype {
 	case pg.AlterTableType_AT_AddColumn:
 		d.addColumn(c.Def.GetColumnDef(), c.MissingOk)
 	case pg.AlterTableType_AT_AddConstraint:
-		without("NOT VALID", c.Def.GetConstraint().SkipValidation)
+		d.unchecked = c.Def.GetConstraint().SkipValidation
 		d.addConstraint(c.Def.GetConstraint(), nil)
+		d.unchecked = false
+	case pg.AlterTableType_AT_ValidateConstraint:
+		d.checks = append(d.checks, &ast.Validate{Name: c.Name})
+	case pg.AlterTableType_AT_AddIdentity:
+		k := c.Def.GetConstraint()
+		d.checks = append(d.checks, &ast.SetIdentity{Column: c.Name, Add: true, Always: new(k.GeneratedWhen == "a"), Options: d.sequenceOptions(k.Options)})
+	case pg.AlterTableType_AT_SetIdentity:
+		set := &ast.SetIdentity{Column: c.Name, Options: d.sequenceOptions(c.Def.GetList().Items)}
+		for _, option := range options(c.Def.GetList().Items) {
+			if option.Defname == "generated" {
+				set.Always = new(option.Arg.GetInteger().Ival == 'a')
+			}
+		}
+		d.checks = append(d.checks, set)
+	case pg.AlterTableType_AT_DropIdentity:
+		d.columns = append(d.columns, &ast.SetIdentity{Column: c.Name, Drop: true, IfExists: c.MissingOk})
+	case pg.AlterTableType_AT_SetStatistics, pg.AlterTableType_AT_SetStorage, pg.AlterTableType_AT_SetCompression,
+		pg.AlterTableType_AT_ReplicaIdentity, pg.AlterTableType_AT_ClusterOn, pg.AlterTableType_AT_SetLogged, pg.AlterTableType_AT_SetUnLogged,
+		pg.AlterTableType_AT_EnableTrigAll, pg.AlterTableType_AT_EnableTrigUser, pg.AlterTableType_AT_DisableTrigUser: // no result depends on these
 	case pg.AlterTableType_AT_DropColumn:
-		d.drops = append(d.drops, &ast.Remove{Object: ast.ObjectColumn, Name: c.Name, IfExists: c.MissingOk})
+		d.drops = append(d.drops, &ast.Remove{Object: ast.ObjectColumn, Name: c.Name, IfExists: c.MissingOk, Cascade: c.Behavior == cascade})
 	case pg.AlterTableType_AT_DropConstraint:
-		d.drops = append(d.drops, &ast.Remove{Object: ast.ObjectConstraint, Name: c.Name, IfExists: c.MissingOk})
+		d.drops = append(d.drops, &ast.Remove{Object: ast.ObjectConstraint, Name: c.Name, IfExists: c.MissingOk, Cascade: c.Behavior == cascade})
 	case pg.AlterTableType_AT_ColumnDefault:
 		d.columns = append(d.columns, &ast.SetDefault{Column: c.Name, Default: d.defaultText(c.Def)})
 	case pg.AlterTableType_AT_SetNotNull, pg.AlterTableType_AT_DropNotNull:
@@ -135,9 +161,9 @@ func (d *tableDefinition) alter(c *pg.AlterTableCmd) {
 func (t *translator) rename(s *pg.RenameStmt) ast.Statement {
 	var change ast.Change
 	switch {
-	case s.RenameType == pg.ObjectType_OBJECT_TABLE:
+	case slices.Contains(relationKinds, s.RenameType):
 		checkNewTableName(s.Newname)
-		change = &ast.SetOptions{Name: &catalog.Name{Table: s.Newname}}
+		return &ast.AlterRelation{Name: t.tableName(s.Relation), IfExists: s.MissingOk, Rename: s.Newname}
 	case s.RenameType == pg.ObjectType_OBJECT_COLUMN && s.RelationType == pg.ObjectType_OBJECT_TABLE:
 		change = &ast.Rename{Object: ast.ObjectColumn, From: s.Subname, To: s.Newname}
 	case s.RenameType == pg.ObjectType_OBJECT_TABCONSTRAINT:
@@ -148,45 +174,60 @@ func (t *translator) rename(s *pg.RenameStmt) ast.Statement {
 	return &ast.AlterTable{Name: t.tableName(s.Relation), IfExists: s.MissingOk, Changes: []ast.Change{change}}
 }
 
-// createIndex makes an ordered index of every row in place of a hash or a partial one. Unless it is
-// unique, only the choice of a plan could tell.
+// createIndex makes an ordered index in place of a hash one, and only declares the other kinds.
+// Since those are never unique, only the choice of a plan could tell.
 func (t *translator) createIndex(s *pg.IndexStmt) ast.Statement {
-	without("CREATE INDEX CONCURRENTLY", s.Concurrent)
-	without("the index method "+s.AccessMethod, s.AccessMethod != "btree" && (s.AccessMethod != "hash" || s.Unique))
-	without("a unique partial index", s.WhereClause != nil && s.Unique)
+	declared := slices.Contains([]string{"gin", "gist", "spgist", "brin"}, s.AccessMethod)
+	without("such an index with the method "+s.AccessMethod, s.AccessMethod != "btree" && (s.Unique || s.AccessMethod != "hash" && !declared))
 	without("NULLS NOT DISTINCT", s.NullsNotDistinct)
 	without("TABLESPACE", s.TableSpace != "")
-	return &ast.AlterTable{Name: t.tableName(s.Relation), IndexOnly: true, Changes: []ast.Change{&ast.AddIndex{
-		Name: s.Idxname, Unique: s.Unique, IfNotExists: s.IfNotExists, Parts: each(s.IndexParams, keyPart),
+	index := &ast.AddIndex{
+		Name: s.Idxname, Unique: s.Unique, IfNotExists: s.IfNotExists, Parts: each(s.IndexParams, keyPart), Where: optionalText(s.WhereClause),
 		Include: each(s.IndexIncludingParams, func(n *pg.Node) string { return keyPart(n).Column }),
-	}}}
+	}
+	for i, p := range index.Parts {
+		if declared && p.Expr == "" {
+			index.Parts[i].Expr, index.Parts[i].Label = writeExpr(oliphant.MakeColumnRefNode([]*pg.Node{oliphant.MakeStrNode(p.Column)}, 0)), p.Column
+		}
+	}
+	if declared {
+		index.Method = s.AccessMethod
+	}
+	return &ast.AlterTable{Name: t.tableName(s.Relation), IndexOnly: true, Concurrently: s.Concurrent, Changes: []ast.Change{index}}
 }
 
 // keyPart ignores the place of NULL, on which only the choice of a plan could depend.
 func keyPart(n *pg.Node) ast.KeyPart {
 	e := n.GetIndexElem()
-	without("an index on an expression", e.Expr != nil)
-	without("an operator class", len(e.Opclass) > 0)
 	checkCollation(e.Collation)
-	return ast.KeyPart{Column: e.Name, Descending: e.Ordering == pg.SortByDir_SORTBY_DESC}
+	part := ast.KeyPart{Column: e.Name, Class: builtin(e.Opclass), Descending: e.Ordering == pg.SortByDir_SORTBY_DESC}
+	if name, _ := outputName(e.Expr); e.Expr.GetColumnRef() != nil {
+		part.Column = name
+	} else if part.Expr = optionalText(e.Expr); name != "?column?" {
+		part.Label = name
+	}
+	return part
 }
 
 func (t *translator) drop(s *pg.DropStmt) ast.Statement {
 	statement := "DROP " + objectName(s.RemoveType)
-	without(statement+" CONCURRENTLY", s.Concurrent)
 	switch s.RemoveType {
 	case pg.ObjectType_OBJECT_TABLE:
 		return &ast.DropTables{Names: each(s.Objects, t.dottedName), IfExists: s.MissingOk, Cascade: s.Behavior == cascade}
+	case pg.ObjectType_OBJECT_SCHEMA:
+		return &ast.DropSchemas{Names: words(s.Objects), IfExists: s.MissingOk, Cascade: s.Behavior == cascade}
+	case pg.ObjectType_OBJECT_EXTENSION:
+		return t.dropExtensions(words(s.Objects), s.MissingOk)
 	case pg.ObjectType_OBJECT_INDEX:
-		return &ast.DropIndexes{Names: each(s.Objects, t.dottedName), IfExists: s.MissingOk}
+		return &ast.DropIndexes{Concurrently: s.Concurrent, Names: each(s.Objects, t.dottedName), IfExists: s.MissingOk}
 	case pg.ObjectType_OBJECT_SEQUENCE:
-		return &ast.DropSequences{Names: each(s.Objects, t.dottedName), IfExists: s.MissingOk}
+		return &ast.DropSequences{Cascade: s.Behavior == cascade, Names: each(s.Objects, t.dottedName), IfExists: s.MissingOk}
 	}
 	unsupported(statement)
 	return nil
 }
 
-func sequenceOptions(nodes []*pg.Node) (o ast.SequenceOptions) {
+func (t *translator) sequenceOptions(nodes []*pg.Node) (o ast.SequenceOptions) {
 	for _, option := range options(nodes) {
 		switch option.Defname {
 		case "as":
@@ -196,11 +237,21 @@ func sequenceOptions(nodes []*pg.Node) (o ast.SequenceOptions) {
 		case "increment":
 			o.Increment = integerOption(option)
 		case "minvalue":
-			o.Least = integerOption(option)
+			o.Least, o.NoLeast = integerOption(option), option.Arg == nil
 		case "maxvalue":
-			o.Greatest = integerOption(option)
+			o.Greatest, o.NoGreatest = integerOption(option), option.Arg == nil
 		case "cycle":
-			o.Cycle = enabled(option)
+			o.Cycle = new(enabled(option))
+		case "restart":
+			o.Restart, o.RestartAt = true, integerOption(option)
+		case "sequence_name":
+			o.Name = last(option.Arg.GetList().Items)
+		case "generated": // it is the column's
+		case "owned_by":
+			parts := words(option.Arg.GetList().Items)
+			if o.OwnedBy = new(ast.SequenceOwner); len(parts) > 1 {
+				o.OwnedBy.Table, o.OwnedBy.Column = t.nameOf(parts[:len(parts)-1]), parts[len(parts)-1]
+			}
 		case "cache":
 			without("a sequence with a CACHE other than 1", *integerOption(option) != 1)
 		default:

@@ -71,5 +71,12 @@ func (t *translator) defaultText(n *pg.Node) string {
 	} else if len(inner.columns) > 0 {
 		fail("0A000", "cannot use column reference in DEFAULT expression")
 	}
+	return t.pinSequences(writeExpr(n))
+}
+
+func optionalText(n *pg.Node) string {
+	if n == nil {
+		return ""
+	}
 	return writeExpr(n)
 }

@@ -14,6 +14,7 @@ import (
 // kind, whatever order they were written in, so that each finds what it depends on.
 type tableDefinition struct {
 	*translator
+	unchecked                                 bool // the constraint being added is NOT VALID
 	table                                     string
 	drops, columns, checks, keys, foreignKeys []ast.Change
 }
@@ -46,9 +47,11 @@ func (d *tableDefinition) addColumn(def *pg.ColumnDef, optional bool) {
 		case pg.ConstrType_CONSTR_DEFAULT:
 			column.Default, defaults = d.defaultText(c.RawExpr), defaults+1
 		case pg.ConstrType_CONSTR_IDENTITY:
-			put.Sequence, defaults = new(sequenceOptions(c.Options)), defaults+1
+			put.Sequence, defaults = new(d.sequenceOptions(c.Options)), defaults+1
 			put.Sequence.Size = integerSize(column.Type, "identity column type")
-			column.NotNull, column.Always = true, c.GeneratedWhen == "a"
+			column.NotNull, column.Identity, column.Always = true, true, c.GeneratedWhen == "a"
+		case pg.ConstrType_CONSTR_GENERATED:
+			column.Generated, column.Virtual, column.Always, defaults = d.checkText(c.RawExpr), c.GeneratedKind == "v", true, defaults+1
 		default:
 			without("a constraint on a column added with IF NOT EXISTS", optional)
 			d.addConstraint(c, []string{def.Colname})
@@ -100,7 +103,7 @@ func (d *tableDefinition) addConstraint(c *pg.Constraint, own []string) {
 		d.addKey(c, append(own, words(c.Keys)...))
 	case pg.ConstrType_CONSTR_CHECK:
 		without("NOT ENFORCED", !c.IsEnforced)
-		d.checks = append(d.checks, &ast.AddCheck{Check: catalog.Check{Name: c.Conname, Expr: d.checkText(c.RawExpr)}})
+		d.checks = append(d.checks, &ast.AddCheck{Check: catalog.Check{Name: c.Conname, Expr: d.checkText(c.RawExpr), NotValid: d.unchecked}})
 	case pg.ConstrType_CONSTR_FOREIGN:
 		without("NOT ENFORCED", !c.IsEnforced)
 		without("MATCH FULL", c.FkMatchtype == "f" && len(c.FkAttrs) > 1)
@@ -108,12 +111,10 @@ func (d *tableDefinition) addConstraint(c *pg.Constraint, own []string) {
 		without("SET NULL with a list of columns", len(c.FkDelSetCols) > 0)
 		d.foreignKeys = append(d.foreignKeys, &ast.AddForeignKey{Key: catalog.ForeignKey{
 			Name: c.Conname, Columns: append(own, words(c.FkAttrs)...), Parent: d.tableName(c.Pktable), ParentColumns: words(c.PkAttrs),
-			OnDelete: action(c.FkDelAction), OnUpdate: action(c.FkUpdAction), Deferrable: c.Deferrable, Deferred: c.Initdeferred,
+			OnDelete: action(c.FkDelAction), OnUpdate: action(c.FkUpdAction), Deferrable: c.Deferrable, Deferred: c.Initdeferred, NotValid: d.unchecked,
 		}})
 	case pg.ConstrType_CONSTR_NOTNULL:
 		d.checks = append(d.checks, &ast.SetNotNull{Column: last(c.Keys), NotNull: true})
-	case pg.ConstrType_CONSTR_GENERATED:
-		unsupported("a generated column")
 	default:
 		unsupported("an exclusion constraint")
 	}
@@ -123,8 +124,8 @@ func (d *tableDefinition) addKey(c *pg.Constraint, columns []string) {
 	without("a deferrable unique or primary key", c.Deferrable)
 	without("NULLS NOT DISTINCT", c.NullsNotDistinct)
 	without("WITHOUT OVERLAPS", c.WithoutOverlaps)
-	without("USING INDEX", c.Indexname != "" || c.Indexspace != "")
-	key := &ast.AddIndex{Name: c.Conname, Primary: c.Contype == pg.ConstrType_CONSTR_PRIMARY, Unique: true, Include: words(c.Including)}
+	without("TABLESPACE", c.Indexspace != "")
+	key := &ast.AddIndex{Name: c.Conname, Primary: c.Contype == pg.ConstrType_CONSTR_PRIMARY, Unique: true, Using: c.Indexname, Include: words(c.Including)}
 	for _, column := range columns {
 		key.Parts = append(key.Parts, ast.KeyPart{Column: column})
 	}

@@ -1,0 +1,78 @@
+package ast
+
+import (
+	"github.com/isola/isola/internal/catalog"
+)
+
+// A CreateSchema makes a schema.
+type CreateSchema struct {
+	isDefinition
+	Name        string
+	IfNotExists bool
+}
+
+// A DropSchemas removes schemas and, with Cascade, what they hold.
+type DropSchemas struct {
+	isDefinition
+	Names             []string
+	IfExists, Cascade bool
+}
+
+// A CreateView makes a view. The binder fills in its sources, and its definer if that is empty.
+type CreateView struct {
+	isDefinition
+	Name                 catalog.Name
+	Columns              []string
+	View                 catalog.View
+	Source               string // as in catalog.Table
+	Replace, IfNotExists bool
+	MustExist            bool
+}
+
+// A DropViews removes views.
+type DropViews struct {
+	isDefinition
+	Names             []catalog.Name
+	IfExists, Cascade bool
+}
+
+// An AlterRelation changes what tables, views, sequences and indexes have in common.
+type AlterRelation struct {
+	isDefinition
+	Name     catalog.Name
+	IfExists bool
+	// One of these is set. Comment is on the relation, or on its Part of that kind.
+	Rename, Schema, Owner string
+	Comment               *string
+	Object                Object
+	Part                  string
+}
+
+// An AlterSequence changes the options that are given.
+type AlterSequence struct {
+	isDefinition
+	Name     catalog.Name
+	IfExists bool
+	Options  SequenceOptions
+}
+
+// A Skipped is the definition of a routine or a trigger. It is refused unless the session skips those.
+type Skipped struct {
+	isDefinition
+	What string
+}
+
+// A SetIdentity makes a column an identity, changes one that is, or with Drop makes it plain.
+type SetIdentity struct {
+	isChange
+	Column              string
+	Add, Drop, IfExists bool
+	Always              *bool
+	Options             SequenceOptions
+}
+
+// A Validate tests the rows against a constraint that was added NOT VALID.
+type Validate struct {
+	isChange
+	Name string
+}
