@@ -66,7 +66,7 @@ func (t *Table) AppendPart(key []byte, p Part, v value.Value) []byte {
 	if p.Prefix > 0 && !v.IsNull() {
 		v = value.String(collation.Prefix(v.Str(), p.Prefix))
 	}
-	if key = value.AppendKey(key, v, collation); p.Descending {
+	if key = value.AppendKey(key, t.Columns[p.Column].Type.Ordinal(v), collation); p.Descending {
 		value.Invert(key[start:])
 	}
 	return key

@@ -22,8 +22,6 @@ type Table struct {
 	Collation value.Collation `json:"collation"`
 	Comment   string          `json:"comment,omitempty"`
 	Temporary bool            `json:"-"`
-	// Narrow goes with Collation to the columns that name no character set.
-	Narrow bool `json:"narrow,omitempty"`
 	// ExactNames is set if case matters in the names of its columns, indexes and constraints.
 	ExactNames bool `json:"exact_names,omitempty"`
 	// Spelling is the name as it was written, in a dialect that folds names.
@@ -59,8 +57,6 @@ type Column struct {
 	// A Hidden one holds an expression for an index, and no statement can name it.
 	Generated string `json:"generated,omitempty"`
 	Virtual   bool   `json:"virtual,omitempty"`
-	// Narrow limits text to the characters that take at most three bytes.
-	Narrow bool `json:"narrow,omitempty"`
 	// RowID marks the integer that rows are clustered and numbered by. If it is Hidden, only its name finds it.
 	RowID  bool `json:"row_id,omitempty"`
 	Hidden bool `json:"hidden,omitempty"`

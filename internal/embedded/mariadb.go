@@ -4,6 +4,7 @@ import (
 	"database/sql/driver"
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/isola/isola/internal/session"
@@ -53,8 +54,12 @@ func mariadbArgument(arg any, _ *value.Type, zone *time.Location) (value.Value, 
 
 func mariadbValue(v value.Value, t *value.Type, zone *time.Location) driver.Value {
 	switch v.Kind() {
+	case value.KindDecimal:
+		return t.Shown(v).String()
 	case value.KindUint:
-		if t.Size == 8 {
+		if t.Name == value.NameBit {
+			return []byte(t.Shown(v).Str())
+		} else if t.Size == 8 {
 			return v.Uint()
 		}
 		return v.Int()
@@ -77,6 +82,10 @@ func mariadbTypeName(t value.Type) string {
 		}
 		return b
 	}
+	switch t.Name {
+	case value.NameEnum, value.NameSet, value.NameBit, value.NameYear:
+		return strings.ToUpper(t.Name)
+	}
 	switch t.Kind {
 	case value.KindNull:
 		return "NULL"
@@ -98,5 +107,5 @@ func mariadbTypeName(t value.Type) string {
 	if t.Large {
 		return either(t.IsBinary(), "BLOB", "TEXT")
 	}
-	return either(t.Fixed, "", "VAR") + either(t.IsBinary(), "BINARY", "CHAR")
+	return either(t.Fixed || t.Collation == value.ByUUID, "", "VAR") + either(t.IsBinary(), "BINARY", "CHAR")
 }

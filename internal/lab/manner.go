@@ -96,9 +96,11 @@ var manners = map[string]manner{
 			}
 			return &Failure{fmt.Sprintf("%d (%s)", r.Code, r.State), r.Message}
 		},
-		text: func(v value.Value, _ value.Type, _ *dialect.Settings) string {
-			if v.Kind() != value.KindFloat {
+		text: func(v value.Value, t value.Type, _ *dialect.Settings) string {
+			if t.Kind.IsInteger() && t.Name != value.NameBit { // the stock driver reads it as a number
 				return v.String()
+			} else if v.Kind() != value.KindFloat {
+				return t.Shown(v).String()
 			}
 			f, _ := strconv.ParseFloat(v.String(), 64)
 			return strconv.FormatFloat(f, 'g', -1, 64)

@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 )
 
-// A Collation orders strings. The catalog stores it, so the numbers are part of the data format.
+// A Collation orders strings: it is a set of rules, joined with a repertoire by OR. The catalog stores it, so the numbers are part of the data format.
 type Collation uint8
 
 // The collations. The padded ones compare as if every string went on with spaces for ever.
@@ -15,6 +15,15 @@ const (
 	Exact                       // characters by code point
 	PaddedCase                  // characters by code point, padded: utf8mb4_bin
 	PaddedFold                  // characters without case or accents, padded: utf8mb4_general_ci
+	// The weighted ones are padded, and follow a table.
+	Unicode400 // utf8mb4_unicode_ci
+	Unicode520
+	Latin1Bytes
+	Latin1Swedish
+	Latin1General
+	Latin1GeneralCase
+	// ByUUID orders the text of UUIDs as MariaDB does, and marks their type.
+	ByUUID
 	// The mixed ones order values of any kind: numbers, then text, then blobs.
 	Mixed        // text by its bytes
 	MixedNoCase  // without the case of ASCII letters
@@ -27,12 +36,50 @@ const (
 	ZonedClock // a time of day with its zone
 )
 
-func (c Collation) padded() bool { return c == PaddedCase || c == PaddedFold }
+// The repertoires, from the largest: which characters a text may hold. It is UTF-8 in all of them.
+const (
+	AllUnicode Collation = iota << 5
+	BasicPlane
+	Latin1
+	ASCII
+)
+
+// Rules returns the collation without its repertoire.
+func (c Collation) Rules() Collation { return c &^ ASCII }
+
+// Repertoire returns which characters the collation's text may hold.
+func (c Collation) Repertoire() Collation { return c & ASCII }
+
+// CharBytes returns the most bytes that a character takes in the collation's own character set.
+func (c Collation) CharBytes() int {
+	switch {
+	case c == Binary || c == ByUUID || c >= Latin1:
+		return 1
+	case c >= BasicPlane:
+		return 3
+	}
+	return 4
+}
+
+// IsByCode reports whether the collation tells all characters apart, by their codes.
+func (c Collation) IsByCode() bool { return c.Rules() <= PaddedCase || c.Rules() == Latin1Bytes }
+
+// ByCode returns the padded collation of that kind for the same repertoire.
+func (c Collation) ByCode() Collation {
+	if c.Repertoire() == Latin1 {
+		return Latin1 | Latin1Bytes
+	}
+	return c.Repertoire() | PaddedCase
+}
+
+func (c Collation) padded() bool { return c.Rules() == PaddedCase || c.Rules() == PaddedFold }
 
 // Weight returns the character that stands for all those that r equals.
 func (c Collation) Weight(r rune) rune {
 	switch {
-	case c != PaddedFold:
+	case c.weighted():
+		return c.table().class(r)
+	case c.Rules() != PaddedFold:
 		return r
 	case r >= 'a' && r <= 'z':
 		return r - ('a' - 'A')
@@ -55,7 +102,13 @@ func (c Collation) Next(s string) (weight rune, size int) {
 
 // Compare returns -1, 0 or 1.
 func (c Collation) Compare(a, b string) int {
-	if !c.padded() {
+	switch {
+	case c.padded():
+	case c.weighted():
+		return c.table().compare(a, b)
+	case c == ByUUID:
+		return strings.Compare(uuidOrder(a), uuidOrder(b))
+	default:
 		return strings.Compare(a, b)
 	}
 	same := 0
@@ -91,18 +144,25 @@ const (
 
 // appendKey appends a form of s that sorts bytewise and marks its own end.
 func (c Collation) appendKey(b []byte, s string) []byte {
-	if c.padded() {
+	switch {
+	case c.padded():
 		return append(c.appendWeights(b, strings.TrimRight(s, " ")), endOfPadded)
+	case c.weighted():
+		return append(append(c.appendWeights(b, s), c.table().of(' ')...), endOfPadded)
+	case c == ByUUID:
+		s = uuidOrder(s)
 	}
 	return append(c.appendWeights(b, s), 0, 1)
 }
 
 // appendWeights is appendKey without the end. Padded strings must not end in a space.
 func (c Collation) appendWeights(b []byte, s string) []byte {
-	if !c.padded() {
+	if c.weighted() {
+		return c.table().appendWeights(b, s)
+	} else if !c.padded() {
 		return append(b, strings.ReplaceAll(s, "\x00", "\x00\xff")...)
 	}
-	fold := c == PaddedFold
+	fold := c.Rules() == PaddedFold
 	for i := 0; i < len(s); i++ {
 		switch x := s[i]; {
 		case x >= 'a' && x <= 'z' && fold:

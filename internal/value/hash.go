@@ -57,6 +57,8 @@ func (c Collation) hash(v Value) uint64 {
 	switch {
 	case c.mixed():
 		return maphash.String(seed, c.significant(v))
+	case c.weighted():
+		return maphash.Bytes(seed, c.appendWeights(make([]byte, 0, 256), v.s))
 	case !c.padded():
 		return maphash.String(seed, v.s)
 	}

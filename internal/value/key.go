@@ -64,7 +64,7 @@ func Lead(v Value, c Collation) (lead uint64) {
 		v.s = c.significant(v)
 		v.s, c = v.s[:min(len(v.s), 7)], Mixed
 	}
-	if v.kind != KindString || c.mixed() {
+	if v.kind != KindString || c.Rules() >= Unicode400 {
 		var key [16]byte
 		copy(key[:8], AppendKey(key[:0], v, c))
 		return binary.BigEndian.Uint64(key[:])
@@ -72,7 +72,7 @@ func Lead(v Value, c Collation) (lead uint64) {
 	if len(v.s) >= 8 { // seven ASCII characters with no case to fold are their own weights
 		const eachByte = 0x0101010101010101
 		head, special := binary.BigEndian.Uint64([]byte(v.s[:8]))>>8, uint64(utf8.RuneSelf*eachByte)
-		if c == PaddedFold {
+		if c.Rules() == PaddedFold {
 			special |= 0x40 * eachByte
 		}
 		if head&special == 0 {

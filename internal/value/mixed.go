@@ -53,7 +53,7 @@ func shiftLetters(s string, first byte) string {
 	return string(changed)
 }
 
-func (c Collation) mixed() bool { return c >= Mixed }
+func (c Collation) mixed() bool { return c.Rules() >= Mixed }
 
 // significant returns the bytes by which a string is ordered.
 func (c Collation) significant(v Value) string {

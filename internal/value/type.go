@@ -12,6 +12,11 @@ type Type struct {
 	Fixed     bool      `json:"fixed,omitempty"` // CHAR or BINARY
 	Large     bool      `json:"large,omitempty"` // TEXT or BLOB; Length counts bytes
 	Zoned     bool      `json:"zoned,omitempty"` // stored in UTC, shown in the session's zone
+	// Width is a number's declared width: characters shown, or the bits of a BIT. Zero is the usual one.
+	Width    int     `json:"width,omitempty"`
+	ZeroFill bool    `json:"zerofill,omitempty"`
+	Unsigned bool    `json:"unsigned,omitempty"` // of a decimal or a float
+	Members  Members `json:"members,omitempty"`
 	// Affinity is what a type of KindAny makes of the values that meet it.
 	Affinity Affinity `json:"affinity,omitempty"`
 	// Name tells apart the types that are held alike, such as a boolean and an integer.
@@ -61,6 +66,12 @@ func (t Type) Zero() Value {
 		return String(string(make([]byte, t.Length)))
 	case t.Kind == KindFloat && t.Size == 4:
 		return Float32(0)
+	case t.Kind == KindFloat:
+		return Float(0)
+	case t.Name == NameEnum && t.Members != "":
+		return String(t.Members.Labels()[0])
+	case t.Collation == ByUUID:
+		return String(zeroUUID)
 	}
 	return Value{kind: t.Kind, scale: uint8(t.Scale)}
 }

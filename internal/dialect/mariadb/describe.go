@@ -38,7 +38,7 @@ func describeTable(r *ast.Report, t *catalog.Table) (*expr.View, error) {
 func nullable(c *catalog.Column) string { return pick(c.NotNull, "NO", "YES") }
 
 func collationOf(c *catalog.Column) any {
-	return pick[any](c.Type.Collation == value.Binary, nil, syntax.CollationNames[c.Type.Collation])
+	return pick[any](c.Type.Collation == value.Binary || c.Type.Collation == value.ByUUID, nil, syntax.CollationNames[c.Type.Collation])
 }
 
 func keyRole(t *catalog.Table, column int) (role string) {
@@ -88,7 +88,7 @@ func charsetClause(c value.Collation, charset, collate string) string {
 	if c == value.Binary {
 		return charset + "binary"
 	}
-	return charset + "utf8mb4" + collate + syntax.CollationNames[c]
+	return charset + syntax.CharsetOf(c) + collate + syntax.CollationNames[c]
 }
 
 func commentClause(keyword, comment string) string {
@@ -97,7 +97,7 @@ func commentClause(keyword, comment string) string {
 
 func columnDefinition(t *catalog.Table, c *catalog.Column) string {
 	text := syntax.QuoteName(c.Name) + " " + syntax.TypeName(c.Type)
-	if c.Type.Collation != value.Binary && c.Type.Collation != t.Collation {
+	if collationOf(c) != nil && c.Type.Collation != t.Collation {
 		text += charsetClause(c.Type.Collation, " CHARACTER SET ", " COLLATE ")
 	}
 	text += pick(c.NotNull, " NOT NULL", pick(c.Type.Zoned, " NULL", ""))

@@ -30,6 +30,7 @@ func (Dialect) Attach(host dialect.Host) dialect.Front {
 	f := &front{Library: function.New(host), host: host}
 	f.Version = Version
 	f.GroupConcatLimit = func() int { return int(host.Values(false).Get(groupConcatMaxLen).Int()) }
+	f.Collation = func() value.Collation { return collationOfLiterals(host.Values(false)) }
 	f.Parser = syntax.NewParser(func() syntax.Options {
 		mode := host.Values(false).Mode
 		return syntax.Options{ANSIQuotes: mode&ansiQuotes != 0, NoBackslashEscapes: mode&NoBackslashEscapes != 0, PipesAsConcat: mode&pipesAsConcat != 0}

@@ -1,13 +1,13 @@
 package mariadb
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/isola/isola/internal/dialect"
 	"github.com/isola/isola/internal/dialect/mariadb/failure"
+	"github.com/isola/isola/internal/dialect/mariadb/function"
 	"github.com/isola/isola/internal/dialect/mariadb/syntax"
 	"github.com/isola/isola/internal/sqlerr"
 	"github.com/isola/isola/internal/value"
@@ -128,33 +128,16 @@ func parseSQLMode(name string, v value.Value) (value.Value, error) {
 	return value.String(strings.Join(kept, ",")), nil
 }
 
-func parseZone(name string) (*time.Location, bool) {
-	var sign byte
-	var hours, minutes uint
-	if _, err := fmt.Sscanf(name+";", "%c%d:%d;", &sign, &hours, &minutes); err == nil && (sign == '+' || sign == '-') {
-		offset := int(hours*60+minutes) * 60
-		if sign == '-' {
-			offset = -offset
-		}
-		return time.FixedZone(name, offset), minutes < 60 && hours*60+minutes <= 13*60
-	}
-	if strings.EqualFold(name, "SYSTEM") {
-		return time.Local, true
-	}
-	zone, err := time.LoadLocation(name)
-	return zone, err == nil && name != "" && name != "Local"
-}
-
 func timeZone() *dialect.Variable {
 	return &dialect.Variable{
 		Names: []string{"time_zone"}, Default: value.String("SYSTEM"),
 		Parse: func(_ string, v value.Value) (value.Value, error) {
-			if _, ok := parseZone(v.String()); !ok {
+			if _, ok := function.Zone(v.String()); !ok {
 				return v, failure.UnknownTimeZone.New(v.String())
 			}
 			return v, nil
 		},
-		Apply: func(s *settings, v value.Value) { s.Statement.Zone, _ = parseZone(v.Str()) },
+		Apply: func(s *settings, v value.Value) { s.Statement.Zone, _ = function.Zone(v.Str()) },
 	}
 }
 
@@ -166,7 +149,7 @@ func charset(name string) *dialect.Variable {
 			switch given := syntax.Charset(v.Str()); {
 			case v.IsNull() && name == "character_set_results":
 				return v, nil
-			case slices.Contains([]string{"utf8mb4", "ascii", "binary"}, given):
+			case slices.Contains([]string{"utf8mb4", "utf8mb3", "ascii", "binary"}, given):
 				return value.String(given), nil
 			}
 			return v, unsupportedValue(name, v)
@@ -174,15 +157,28 @@ func charset(name string) *dialect.Variable {
 	}
 }
 
-// connectionCollation only decides how two literals compare, which Isola does by the default.
-func connectionCollation() *dialect.Variable {
+// collationShift puts the connection's collation in the top byte of Settings.Mode, since plans
+// depend on it as they do on sql_mode. Zero is the default.
+const collationShift = 56
+
+func collationOfLiterals(s *settings) value.Collation {
+	return value.Collation(s.Mode>>collationShift) ^ syntax.DefaultCollation
+}
+
+// connectionVariable makes one of the two variables that name the collation of literals.
+func connectionVariable(name string, find func(string) (value.Collation, bool), spell func(value.Collation) string) *dialect.Variable {
 	return &dialect.Variable{
-		Names: []string{"collation_connection"}, Default: value.String(syntax.CollationNames[syntax.DefaultCollation]),
+		Names: []string{name}, Default: value.String(spell(syntax.DefaultCollation)),
 		Parse: func(name string, v value.Value) (value.Value, error) {
-			if c, ok := syntax.Collation(v.Str()); !ok || c != syntax.DefaultCollation {
-				return v, unsupportedValue(name, v)
+			if c, ok := find(v.Str()); ok {
+				return value.String(spell(c)), nil
 			}
-			return value.String(syntax.CollationNames[syntax.DefaultCollation]), nil
+			return v, unsupportedValue(name, v)
 		},
+		Apply: func(s *settings, v value.Value) {
+			c, _ := find(v.Str())
+			s.Mode = s.Mode&(1<<collationShift-1) | uint64(c^syntax.DefaultCollation)<<collationShift
+		},
+		Compute: func(h dialect.Host) value.Value { return value.String(spell(collationOfLiterals(h.Values(false)))) },
 	}
 }

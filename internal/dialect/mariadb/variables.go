@@ -10,6 +10,7 @@ import (
 	"github.com/isola/isola/internal/dialect"
 	"github.com/isola/isola/internal/dialect/mariadb/failure"
 	"github.com/isola/isola/internal/dialect/mariadb/function"
+	"github.com/isola/isola/internal/dialect/mariadb/syntax"
 	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/value"
 )
@@ -74,8 +75,9 @@ func statementVariables() []*dialect.Variable {
 	return []*dialect.Variable{
 		sqlMode(), timeZone(), groupConcatMaxLen,
 		toggle("foreign_key_checks", true, func(s *settings, on bool) { s.Statement.ForeignKeyChecks = on }),
-		charset("character_set_client"), charset("character_set_connection"), charset("character_set_results"),
-		connectionCollation(),
+		charset("character_set_client"), charset("character_set_results"),
+		connectionVariable("character_set_connection", syntax.CharsetDefault, syntax.CharsetOf),
+		connectionVariable("collation_connection", syntax.Collation, func(c value.Collation) string { return syntax.CollationNames[c] }),
 		{
 			Names: []string{"max_statement_time"}, Default: value.Decimal(0, 6), Parse: parseSeconds,
 			Apply: func(s *settings, v value.Value) { s.StatementTimeout = function.Seconds(v) },
@@ -159,7 +161,7 @@ func sqlMode() *dialect.Variable {
 		Parse:   parseSQLMode,
 		Apply: func(s *settings, v value.Value) {
 			given := strings.Split(v.Str(), ",")
-			s.Mode = 0
+			s.Mode &^= 1<<collationShift - 1
 			for _, mode := range sqlModes {
 				if slices.Contains(given, mode.name) {
 					s.Mode |= mode.bit

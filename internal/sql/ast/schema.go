@@ -264,7 +264,6 @@ type SetOptions struct {
 	isChange
 	Name          *catalog.Name
 	Collation     *value.Collation
-	Narrow        bool // goes with Collation
 	Comment       *string
 	AutoIncrement *uint64
 	Rebuild       bool

@@ -59,5 +59,5 @@ func changesType(c, old *catalog.Column) bool {
 	if t.IsBinary() == old.Type.IsBinary() {
 		t.Collation = old.Type.Collation
 	}
-	return !holds(t, old.Type) || c.Narrow && !old.Narrow || c.AutoIncrement && !old.AutoIncrement
+	return !holds(t, old.Type) || c.Type.Collation.CharBytes() < old.Type.Collation.CharBytes() || c.AutoIncrement && !old.AutoIncrement
 }

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/sql/ast"
@@ -27,7 +28,9 @@ func (e *editor) column(name string) (*catalog.Column, error) {
 func (e *editor) putColumn(p *ast.PutColumn) error {
 	defined := p.Column
 	if defined.Type.Kind == value.KindString && !p.Collated {
-		defined.Type.Collation, defined.Narrow = e.t.Collation, e.t.Narrow
+		if defined.Type.Collation = e.t.Collation; p.Column.Type.Collation.IsByCode() { // declared BINARY
+			defined.Type.Collation = e.t.Collation.ByCode()
+		}
 	}
 	column, at := e.targets[p], e.t.Column(defined.Name)
 	switch {
@@ -183,9 +186,9 @@ func (e *editor) settleColumns() error {
 	for _, c := range e.t.Columns {
 		old := e.origin[c]
 		if old == nil {
-			old = &catalog.Column{Type: c.Type, NotNull: true, Narrow: c.Narrow}
+			old = &catalog.Column{Type: c.Type, NotNull: true}
 		}
-		e.rewrite = e.rewrite || !holds(c.Type, old.Type) || c.Narrow && !old.Narrow ||
+		e.rewrite = e.rewrite || !holds(c.Type, old.Type) ||
 			c.NotNull && !old.NotNull || c.AutoIncrement && !old.AutoIncrement
 	}
 	e.rewrite = e.rewrite || e.t.Fields > 2*maxColumns
@@ -197,7 +200,10 @@ func holds(t, old value.Type) bool {
 	if t.Kind == value.KindString && !t.Fixed && t.Length > old.Length {
 		old.Length = t.Length
 	}
-	return t == old
+	if old.Members != "" && strings.HasPrefix(string(t.Members), string(old.Members)) {
+		old.Members = t.Members
+	}
+	return t.Unstyled() == old.Unstyled()
 }
 
 // checkDefinitions tries each check and default, and gives each added column the value that the
@@ -273,9 +279,9 @@ func columnBytes(c *catalog.Column) int {
 	case t.Large:
 		return pointerBytes + lengthBytes(t.Length)
 	case t.Fixed:
-		return t.Length * charBytes(c)
+		return t.Length * c.Type.Collation.CharBytes()
 	case t.Kind == value.KindString:
-		return t.Length*charBytes(c) + lengthBytes(t.Length*charBytes(c))
+		return t.Length*c.Type.Collation.CharBytes() + lengthBytes(t.Length*c.Type.Collation.CharBytes())
 	case t.Kind == value.KindDecimal:
 		return digitBytes(t.Length-t.Scale) + digitBytes(t.Scale)
 	case t.Zoned:
@@ -286,15 +292,4 @@ func columnBytes(c *catalog.Column) int {
 		return 3 + digitBytes(t.Scale)
 	}
 	return c.Type.Size
-}
-
-// charBytes returns the most bytes that one character of a string column takes.
-func charBytes(c *catalog.Column) int {
-	switch {
-	case c.Type.IsBinary():
-		return 1
-	case c.Narrow:
-		return 3
-	}
-	return 4
 }

@@ -159,7 +159,7 @@ func (e *editor) apply(change ast.Change) error {
 
 func (e *editor) setOptions(o *ast.SetOptions) {
 	if o.Collation != nil {
-		e.t.Collation, e.t.Narrow = *o.Collation, o.Narrow
+		e.t.Collation = *o.Collation
 	}
 	if o.Spelling != nil {
 		e.t.Spelling = *o.Spelling

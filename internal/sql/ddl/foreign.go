@@ -171,7 +171,7 @@ func keyedAlike(a, b value.Type) bool {
 	if a.Kind == value.KindString {
 		return b.Kind == a.Kind && a.Collation == b.Collation
 	}
-	return a == b
+	return a.Unstyled() == b.Unstyled()
 }
 
 // validateForeignKeys looks up the parent of each existing row, for the foreign keys added.

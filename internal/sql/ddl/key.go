@@ -197,14 +197,14 @@ func (e *editor) fitPrefix(c *catalog.Column, prefix int) int {
 		return prefix
 	}
 	e.State.Note(sqlerr.KeyTooLong.New(maxKeyBytes))
-	return maxKeyBytes / charBytes(c)
+	return maxKeyBytes / c.Type.Collation.CharBytes()
 }
 
 func keyBytes(c *catalog.Column, prefix int) int {
 	if c.Type.Kind != value.KindString {
 		return columnBytes(c)
 	}
-	return cmp.Or(prefix, c.Type.Length) * charBytes(c)
+	return cmp.Or(prefix, c.Type.Length) * c.Type.Collation.CharBytes()
 }
 
 func (e *editor) checkAutoColumn() error {

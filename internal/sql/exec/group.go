@@ -113,7 +113,7 @@ aggregations:
 		for i := range args {
 			if args[i], err = a.Args[i].Eval(); err != nil {
 				return err
-			} else if args[i].IsNull() {
+			} else if args[i].IsNull() && !a.KeepsNulls {
 				continue aggregations
 			}
 		}
@@ -148,7 +148,7 @@ func (g *Grouping) yieldAll(next Step) (err error) {
 	}
 	s := sorter{rows: *g.keys.Rows(), order: make([]sortedRow, groups)}
 	for i, key := range g.Keys {
-		s.keys = append(s.keys, SortKey{Column: i, Collation: key.Type.Collation})
+		s.keys = append(s.keys, OrderOf(i, key.Type))
 	}
 	for group := range groups {
 		s.order[group] = sortedRow{s.lead(s.rows.At(group)), group}

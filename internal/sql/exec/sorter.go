@@ -17,6 +17,16 @@ type SortKey struct {
 	Collation  value.Collation
 	Descending bool
 	NullsHigh  bool
+	listed     *value.Type // if it orders its values by their places among its members
+}
+
+// OrderOf returns the key that orders a position as its type asks.
+func OrderOf(column int, t value.Type) SortKey {
+	k := SortKey{Column: column, Collation: t.Collation}
+	if t.Members != "" {
+		k.listed = &t
+	}
+	return k
 }
 
 // A sorter holds rows and orders references to them.
@@ -39,6 +49,9 @@ func (s *sorter) lead(row []value.Value) uint64 {
 }
 
 func (k *SortKey) lead(v value.Value) uint64 {
+	if k.listed != nil {
+		v = k.listed.Ordinal(v)
+	}
 	lead := value.Lead(v, k.Collation)
 	if k.NullsHigh && v.IsNull() {
 		lead = math.MaxUint64
@@ -60,6 +73,9 @@ func (s *sorter) compare(a, b []value.Value) int {
 	for _, k := range s.keys {
 		x, y := &a[k.Column], &b[k.Column]
 		if order := value.Compare(*x, *y, k.Collation); order != 0 {
+			if k.listed != nil {
+				order = value.Compare(k.listed.Ordinal(*x), k.listed.Ordinal(*y), k.Collation)
+			}
 			if k.Descending != (k.NullsHigh && (x.IsNull() || y.IsNull())) {
 				return -order
 			}

@@ -8,11 +8,13 @@ type Aggregate struct {
 	NotNull bool
 	Args    []Expr
 	New     func() Accumulator
+	// KeepsNulls passes rows with a NULL argument to the accumulator too.
+	KeepsNulls bool
 	// Chosen, unless nil, reports whether the row just added is to give the columns that are not grouped.
 	Chosen func(Accumulator) bool
 }
 
-// An Accumulator folds the rows of one group. Rows with a NULL argument never reach it.
+// An Accumulator folds the rows of one group. Rows with a NULL argument reach it only with KeepsNulls.
 type Accumulator interface {
 	Add(args []value.Value)
 	Result() (value.Value, error)

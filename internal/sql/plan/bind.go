@@ -328,7 +328,7 @@ func (b *block) aggregate(call *ast.Aggregate) (term, error) {
 	}
 	// What an aggregate reads is not read after grouping. Capping the slice keeps the arguments' lists.
 	b.refs, b.grouping = b.refs[:refs:refs], grouping
-	if b.aggregates++; (call.Name == "min" || call.Name == "max") && args[0].column != nil {
+	if b.aggregates++; (call.Name == "min" || call.Name == "max") && args[0].column != nil && args[0].Type.Members == "" {
 		b.extremes = append(b.extremes, extremeOf(args[0].column, call.Name))
 	}
 	grouping.Aggregations = append(grouping.Aggregations, a)
@@ -340,7 +340,9 @@ func (b *block) aggregate(call *ast.Aggregate) (term, error) {
 }
 
 func sortKey(column int, t term, o ast.Order) exec.SortKey {
-	return exec.SortKey{Column: column, Collation: t.Type.Collation, Descending: o.Descending, NullsHigh: o.NullsHigh}
+	key := exec.OrderOf(column, t.Type)
+	key.Descending, key.NullsHigh = o.Descending, o.NullsHigh
+	return key
 }
 
 // position reports whether an expression in ORDER BY or GROUP BY is a number in a list.

@@ -110,7 +110,7 @@ func (s *selection) extreme() *order {
 		return nil
 	}
 	c, _ := s.find(name, "")
-	if c == nil {
+	if c == nil || c.Type.Members != "" { // its members' order is not that of their text
 		return nil
 	}
 	s.from.conditions = s.withKnown(c)

@@ -50,6 +50,8 @@ func restrict(subject, probe term, t value.Type, s shape, bounds func(exec.KeyPa
 	switch kind := c.Type.Kind; {
 	case (c.Type.Name == value.NameInstant) != (t.Name == value.NameInstant):
 		return nil
+	case c.Type.Members != "" && s != point: // it is compared as text, and indexed by position
+		return nil
 	case t.Affinity.IsNumeric() && !c.Type.Affinity.IsNumeric():
 		return nil
 	case kind.IsNumber() && t.Kind.IsNumber():

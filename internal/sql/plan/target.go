@@ -147,6 +147,9 @@ func (p *planner) columnDefault(c *column) (term, error) {
 		return term{Expr: expr.Constant(value.Null, value.Type{})}, nil
 	}
 	return term{Expr: expr.Expr{Type: c.Type, Eval: func() (value.Value, error) {
+		if c.Type.Name == value.NameEnum && c.Type.Members != "" {
+			return c.Type.Zero(), nil
+		}
 		return c.Type.Zero(), p.State.Warn(sqlerr.NoDefault.New(c.Name))
 	}}}, nil
 }

@@ -37,6 +37,25 @@ type field struct {
 }
 
 func fieldOf(t value.Type) field {
+	f := plainField(t)
+	switch {
+	case t.Name == value.NameBit:
+		f.code = mysql.MYSQL_TYPE_BIT
+	case t.Name == value.NameYear:
+		f.code = mysql.MYSQL_TYPE_YEAR
+	case t.Members != "" || t.Collation == value.ByUUID:
+		f.code = mysql.MYSQL_TYPE_STRING
+		f.flags |= flagIf(t.Name == value.NameEnum, mysql.ENUM_FLAG) | flagIf(t.Name == value.NameSet, mysql.SET_FLAG)
+	case t.Kind == value.KindFloat && t.Width > 0:
+		f.length, f.decimals = t.Width, t.Scale
+	case t.Unsigned && t.Kind == value.KindDecimal:
+		f.length--
+	}
+	f.flags |= flagIf(t.Unsigned, mysql.UNSIGNED_FLAG) | flagIf(t.ZeroFill, mysql.ZEROFILL_FLAG)
+	return f
+}
+
+func plainField(t value.Type) field {
 	fraction := min(t.Scale, 1) + t.Scale
 	switch t.Kind {
 	case value.KindNull:
@@ -63,7 +82,7 @@ func fieldOf(t value.Type) field {
 		}
 		return field{mysql.MYSQL_TYPE_DATETIME, 19 + fraction, t.Scale, mysql.BINARY_FLAG}
 	}
-	f := field{mysql.MYSQL_TYPE_VAR_STRING, t.Length, 0, flagIf(t.Collation != value.PaddedFold, mysql.BINARY_FLAG)}
+	f := field{mysql.MYSQL_TYPE_VAR_STRING, t.Length, 0, flagIf(t.Collation.IsByCode(), mysql.BINARY_FLAG)}
 	if t.Large {
 		f.code, f.flags = mysql.MYSQL_TYPE_BLOB, f.flags|mysql.BLOB_FLAG
 	} else if t.Fixed {

@@ -140,7 +140,7 @@ func (w *resultWriter) Row(row []value.Value) error {
 	if w.begin(); w.prepared != nil {
 		w.out = appendBinaryRow(w.out, w.columns, row)
 	} else {
-		w.out = appendTextRow(w.out, row)
+		w.out = appendTextRow(w.out, w.columns, row)
 	}
 	w.end()
 	return w.flushIfFull()
@@ -153,10 +153,12 @@ func (w *resultWriter) flushIfFull() error {
 	return w.broken
 }
 
-func appendTextRow(b []byte, row []value.Value) []byte {
-	for _, v := range row {
+func appendTextRow(b []byte, columns []expr.Column, row []value.Value) []byte {
+	for i, v := range row {
 		if v.IsNull() {
 			b = append(b, 0xFB)
+		} else if t := &columns[i].Type; t.Styled() {
+			b = appendText(b, t.Shown(v))
 		} else {
 			b = appendText(b, v)
 		}
@@ -182,7 +184,7 @@ func appendBinaryRow(b []byte, columns []expr.Column, row []value.Value) []byte 
 		switch t := &columns[i].Type; {
 		case v.IsNull():
 			b[nulls+(i+skippedBits)/8] |= 1 << ((i + skippedBits) % 8)
-		case t.Kind.IsInteger():
+		case t.Kind.IsInteger() && t.Name != value.NameBit:
 			b = binary.LittleEndian.AppendUint64(b, v.Uint())[:len(b)+integerForms[t.Size].size]
 		case t.Kind == value.KindFloat && t.Size == 4:
 			b = binary.LittleEndian.AppendUint32(b, math.Float32bits(float32(v.Float())))
@@ -191,7 +193,7 @@ func appendBinaryRow(b []byte, columns []expr.Column, row []value.Value) []byte 
 		case t.Kind.IsTemporal():
 			b = appendBinaryTemporal(b, v)
 		default:
-			b = appendText(b, v)
+			b = appendText(b, t.Shown(v))
 		}
 	}
 	return b

@@ -143,6 +143,22 @@ func (l *Library) coerce(v value.Value, to value.Type) (_ value.Value, err error
 func (l *Library) Convert(e expr.Expr, to value.Type) expr.Expr {
 	from := e.Type
 	sameKind := from.Kind == to.Kind || from.Kind.IsInteger() && to.Kind.IsInteger()
+	switch {
+	case from.Kind == value.KindNull:
+	case to.Collation == value.ByUUID && from.Collation != value.ByUUID:
+		return l.toUUID(recoded(e, to), to)
+	case from.Members != "" && to.Kind.IsNumber():
+		return l.Convert(expr.Map(e, value.TypeUint, exact(from.Ordinal)), to)
+	case from.Styled() && to.Kind == value.KindString:
+		if from.Name == value.NameBit {
+			to = bytesType
+		}
+		shown := expr.Map(e, to, exact(from.Shown))
+		shown.Rank = expr.RankLiteral
+		return shown
+	case to.IsBinary():
+		e = recoded(e, to)
+	}
 	if from.Kind == value.KindNull || sameKind && (from.Scale == to.Scale || to.Scale == value.AnyScale) {
 		return e
 	}
@@ -152,6 +168,15 @@ func (l *Library) Convert(e expr.Expr, to value.Type) expr.Expr {
 	converted := expr.Map(e, to, func(v value.Value) (value.Value, error) { return l.coerce(v, to) })
 	converted.Rank, converted.NotNull = expr.RankLiteral, e.NotNull && !to.Kind.IsTemporal()
 	return converted
+}
+
+func (l *Library) toUUID(e expr.Expr, to value.Type) expr.Expr {
+	return expr.Map(e, to, func(v value.Value) (value.Value, error) {
+		if id, ok := parseUUID(v.String()); ok {
+			return id, nil
+		}
+		return value.Null, l.state.Warn(failure.NotATime.New("uuid", v.String()))
+	})
 }
 
 // Comparand implements expr.Language. Beside a date or a time, anything counts as one: a day that
@@ -178,6 +203,10 @@ func (l *Library) Comparand(e expr.Expr, to value.Type) expr.Expr {
 
 // Cast implements expr.Language.
 func (l *Library) Cast(e expr.Expr, to value.Type) expr.Expr {
+	if to.Name == value.NameUnknown { // CHAR with no character set
+		to.Name, to.Collation = "", l.Collation()
+	}
+	e = recoded(e, to)
 	unsigned := e.Type.Kind == value.KindUint
 	if to.Kind == value.KindDecimal && e.Unrounded != nil {
 		e.Eval, e.Type.Scale = e.Unrounded, value.AnyScale
@@ -212,7 +241,7 @@ func (l *Library) Cast(e expr.Expr, to value.Type) expr.Expr {
 
 func (l *Library) castString(s string, to value.Type) (value.Value, error) {
 	if !to.IsBinary() {
-		s = strings.ToValidUTF8(s, "?")
+		s, _ = confined(s, to.Collation)
 	}
 	if to.Length < 0 {
 		return value.String(s), nil
@@ -242,6 +271,9 @@ func fitDecimal(v value.Value, t value.Type) (_ value.Value, fits bool) {
 func (l *Library) numeric(e expr.Expr) expr.Expr {
 	switch kind := e.Type.Kind; {
 	case kind.IsNumber():
+		if e.Type.Width, e.Type.ZeroFill, e.Type.Unsigned, e.Type.Name = 0, false, false, ""; kind == value.KindFloat {
+			e.Type.Scale = 0
+		}
 		return e
 	case e.Bits:
 		return l.Convert(e, value.TypeUint)

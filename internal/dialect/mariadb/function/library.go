@@ -27,6 +27,8 @@ type Library struct {
 	// Version is what VERSION() returns, and GroupConcatLimit the longest result of GROUP_CONCAT.
 	Version          string
 	GroupConcatLimit func() int
+	// Collation returns the connection's, which literals have.
+	Collation func() value.Collation
 }
 
 // New returns the library of a session.
@@ -44,7 +46,7 @@ const many = 1 << 30
 
 // Call implements expr.Language.
 func (l *Library) Call(name string, args []expr.Expr) (expr.Expr, error) {
-	for _, table := range []map[string]builtin{operators, choices, numberFunctions, stringFunctions, timeFunctions, sessionFunctions} {
+	for _, table := range []map[string]builtin{operators, choices, numberFunctions, stringFunctions, timeFunctions, sessionFunctions, textFunctions} {
 		if f, ok := table[name]; ok {
 			if len(args) < f.least || len(args) > f.most {
 				return expr.Expr{}, failure.ArgumentCount.New(strings.ToUpper(name))

@@ -27,6 +27,16 @@ type storer struct {
 func (l *Library) Storer(t *catalog.Table, c *catalog.Column) expr.Store {
 	s := &storer{l, t.Name, c}
 	switch kind := c.Type.Kind; {
+	case c.Type.Name == value.NameEnum:
+		return s.enum()
+	case c.Type.Name == value.NameSet:
+		return s.set()
+	case c.Type.Name == value.NameBit:
+		return s.bit
+	case c.Type.Name == value.NameYear:
+		return s.year
+	case c.Type.Collation == value.ByUUID:
+		return s.uuid
 	case kind == value.KindString:
 		return s.string
 	case kind.IsTemporal():
@@ -88,13 +98,12 @@ func (s *storer) converted(text string) (string, error) {
 
 func fitNumber(v value.Value, t value.Type) (_ value.Value, fits bool) {
 	switch {
+	case t.Unsigned && v.Sign() < 0:
+		return t.Zero(), false
 	case t.Kind == value.KindDecimal:
 		return fitDecimal(v, t)
-	case t.Kind == value.KindFloat && t.Size == 4:
-		f := max(min(v.Float(), math.MaxFloat32), -math.MaxFloat32)
-		return value.Float32(float32(f)), f == v.Float()
 	case t.Kind == value.KindFloat:
-		return value.Float(v.Float()), true
+		return fitFloat(v.Float(), t)
 	}
 	n, fits := roundToInteger(v)
 	switch least, greatest := t.IntRange(); {
@@ -121,7 +130,7 @@ func (s *storer) string(v value.Value) (_ value.Value, err error) {
 		}
 	}
 	kept := t.Collation.Prefix(text, t.Length)
-	if t.Large && len(kept) > t.Length {
+	if t.Large && len(kept) > t.Length && t.Collation.CharBytes() > 1 {
 		if kept = kept[:t.Length]; !t.IsBinary() {
 			kept = strings.ToValidUTF8(kept, "")
 		}
@@ -147,24 +156,11 @@ func (s *storer) string(v value.Value) (_ value.Value, err error) {
 
 // characters puts a question mark for whatever the column's character set lacks.
 func (s *storer) characters(text string) (string, error) {
-	lacks := func(r rune) bool { return s.column.Narrow && r > math.MaxUint16 }
-	if utf8.ValidString(text) && (!s.column.Narrow || !strings.ContainsFunc(text, lacks)) {
+	text, from := confined(text, s.column.Type.Collation)
+	if from == "" {
 		return text, nil
 	}
-	rest := text
-	for {
-		r, size := utf8.DecodeRuneInString(rest)
-		if r == utf8.RuneError && size <= 1 || lacks(r) {
-			break
-		}
-		rest = rest[size:]
-	}
-	return strings.Map(func(r rune) rune {
-		if lacks(r) {
-			return '?'
-		}
-		return r
-	}, strings.ToValidUTF8(text, "?")), s.incorrect(failure.IncorrectValue, "string", showBytes(rest))
+	return text, s.incorrect(failure.IncorrectValue, "string", showBytes(from))
 }
 
 // showBytes writes the start of a text for an error message.

@@ -59,9 +59,7 @@ func parseCivil(s string) (c value.Civil, scale int, ok bool) {
 		Hour: digitsValue(m[4]), Minute: digitsValue(m[5]), Second: digitsValue(m[6]), Micro: microsOf(m[7]),
 	}
 	if len(m[1]) == 2 && c != (value.Civil{}) {
-		if c.Year += 1900; c.Year < 1970 {
-			c.Year += 100
-		}
+		c.Year = fullYear(c.Year)
 	}
 	if m[4] == "" {
 		return c, -1, true

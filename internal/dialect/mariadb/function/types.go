@@ -18,11 +18,18 @@ func decimalType(scale int) value.Type {
 	return value.Type{Kind: value.KindDecimal, Length: value.MaxDigits, Scale: min(scale, value.MaxScale)}
 }
 
+// text is the type of a literal, or of a number that has become a string.
+func (l *Library) text() value.Type {
+	t := Text
+	t.Collation = l.Collation()
+	return t
+}
+
 // TypeOf implements expr.Language.
 func (l *Library) TypeOf(v value.Value) value.Type {
 	switch v.Kind() {
 	case value.KindString:
-		return Text
+		return l.text()
 	case value.KindDecimal:
 		return decimalType(v.Scale())
 	case value.KindInt, value.KindUint, value.KindFloat:
@@ -76,16 +83,42 @@ func rankOf(exprs []expr.Expr) (rank expr.Rank) {
 	return rank
 }
 
-// stringType returns the type in which strings meet: the highest-ranking collation, and of equal
-// ranks the one that tells more strings apart.
+// stringType returns the type in which strings meet, whose collation is the highest-ranking.
 func stringType(exprs ...expr.Expr) value.Type {
-	t, rank := Text, rankOf(exprs)
+	t, rank, found := Text, rankOf(exprs), false
 	for _, e := range exprs {
-		if e.Type.Kind == value.KindString {
-			if t.Length, t.Large = max(t.Length, e.Type.Length), t.Large || e.Type.Large; e.Rank == rank {
-				t.Collation = min(t.Collation, e.Type.Collation)
-			}
+		if e.Type.Kind != value.KindString {
+			continue
 		}
+		if t.Length, t.Large = max(t.Length, e.Type.Length), t.Large || e.Type.Large; e.Rank == rank && e.Type.Collation != value.ByUUID {
+			if !found {
+				t.Collation, found = e.Type.Collation, true
+			}
+			t.Collation, _ = stronger(t.Collation, e.Type.Collation)
+		}
+	}
+	return t
+}
+
+// uuidAmong returns the UUID type, if one of the expressions has it.
+func uuidAmong(exprs []expr.Expr) (value.Type, bool) {
+	for _, e := range exprs {
+		if e.Type.Collation == value.ByUUID {
+			return e.Type, true
+		}
+	}
+	return value.Type{}, false
+}
+
+// shared returns the type of expressions that all have the same one, NULL aside.
+func shared(exprs []expr.Expr) (t value.Type) {
+	for _, e := range exprs {
+		if t.Kind == value.KindNull {
+			t = e.Type
+		} else if e.Type.Kind != value.KindNull && e.Type.Name != t.Name {
+			return value.Type{}
+		}
+		t.Width = max(t.Width, e.Type.Width)
 	}
 	return t
 }
@@ -98,7 +131,12 @@ func (l *Library) Compared(operands ...expr.Expr) value.Type {
 	case s.has(value.KindTime):
 		return value.Type{Kind: value.KindTime, Scale: value.MaxTimeScale}
 	case s.only(kindsOf(value.KindString)):
-		return stringType(operands...)
+		if t, ok := uuidAmong(operands); ok {
+			return t
+		}
+		t := stringType(operands...)
+		l.checkMix(operands, t.Collation)
+		return t
 	case s.only(integers):
 		return value.TypeInt
 	case s.has(value.KindFloat):
@@ -109,6 +147,11 @@ func (l *Library) Compared(operands ...expr.Expr) value.Type {
 
 // Common implements expr.Language.
 func (l *Library) Common(results ...expr.Expr) value.Type {
+	if t, ok := uuidAmong(results); ok {
+		return t
+	} else if t := shared(results); t.Name == value.NameBit || t.Name == value.NameYear || t.Name == value.NameJSONText {
+		return t
+	}
 	switch s := surveyOf(results); {
 	case s.kinds == 0:
 		return value.Type{}
@@ -135,8 +178,11 @@ func (*Library) Traits() expr.Traits { return expr.Traits{} }
 
 // Assigned implements expr.Language.
 func (l *Library) Assigned(e expr.Expr, to *catalog.Column) expr.Expr {
-	if e.Bits && to.Type.Kind.IsNumber() {
+	switch {
+	case (e.Bits || e.Type.Members != "") && to.Type.Kind.IsNumber():
 		return l.Convert(e, value.TypeUint)
+	case e.Type.Styled() && to.Type.Kind == value.KindString && to.Type.Members == "":
+		return l.Convert(e, Text)
 	}
-	return e
+	return recoded(e, to.Type)
 }

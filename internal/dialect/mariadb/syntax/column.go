@@ -42,7 +42,6 @@ func (t *translator) column(n *tree.ColumnDef) (put *ast.PutColumn, constraints 
 	put = &ast.PutColumn{Column: catalog.Column{Name: n.Name.Name.O}}
 	c := &put.Column
 	c.Type, put.Collated = columnType(c.Name, n.Tp)
-	c.Narrow = isNarrow(n.Tp.GetCharset())
 	own := []ast.KeyPart{{Column: c.Name}}
 	for _, option := range n.Options {
 		switch option.Tp {
@@ -59,8 +58,8 @@ func (t *translator) column(n *tree.ColumnDef) (put *ast.PutColumn, constraints 
 		case tree.ColumnOptionComment:
 			c.Comment = t.expr(option.Expr).(*ast.Literal).Value.Str()
 		case tree.ColumnOptionCollate:
-			if collation := mustCollation(option.StrValue); c.Type.Kind == value.KindString {
-				c.Type.Collation, c.Narrow, put.Collated = collation, isNarrow(option.StrValue), true
+			if collation := collationIn(n.Tp.GetCharset(), option.StrValue); c.Type.Kind == value.KindString {
+				c.Type.Collation, put.Collated = collation, true
 			}
 		case tree.ColumnOptionPrimaryKey, tree.ColumnOptionUniqKey:
 			constraints = append(constraints, &ast.AddIndex{Primary: option.Tp == tree.ColumnOptionPrimaryKey, Unique: true, Parts: own})
@@ -75,6 +74,7 @@ func (t *translator) column(n *tree.ColumnDef) (put *ast.PutColumn, constraints 
 			unsupported("the column option " + restore(option))
 		}
 	}
+	constraints = checkJSON(c, constraints)
 	// A bare CURRENT_TIMESTAMP takes the column's precision.
 	for _, text := range []*string{&c.Default, &c.OnUpdate} {
 		if strings.EqualFold(*text, "current_timestamp()") && c.Type.Kind.IsTemporal() && c.Type.Scale > 0 {
@@ -82,6 +82,23 @@ func (t *translator) column(n *tree.ColumnDef) (put *ast.PutColumn, constraints 
 		}
 	}
 	return put, constraints
+}
+
+// checkJSON gives a JSON column its check, and makes JSON of a text column that has that check.
+func checkJSON(c *catalog.Column, constraints []ast.Change) []ast.Change {
+	valid := "json_valid(" + QuoteName(c.Name) + ")"
+	for _, change := range constraints {
+		if add, ok := change.(*ast.AddCheck); ok {
+			if c.Type.Large && strings.EqualFold(add.Check.Expr, valid) {
+				c.Type.Name = value.NameJSONText
+			}
+			return constraints
+		}
+	}
+	if c.Type.Name == value.NameJSONText {
+		constraints = append(constraints, &ast.AddCheck{Check: catalog.Check{Expr: valid, Column: c.Name}})
+	}
+	return constraints
 }
 
 func keyParts(specs []*tree.IndexPartSpecification) (parts []ast.KeyPart) {

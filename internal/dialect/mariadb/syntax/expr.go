@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	tree "github.com/sqlc-dev/marino/ast"
+	"github.com/sqlc-dev/marino/mysql"
 	"github.com/sqlc-dev/marino/opcode"
 
 	"github.com/isola/isola/internal/sql/ast"
@@ -119,7 +120,7 @@ func (t *translator) predicate(node tree.ExprNode) ast.Expr {
 		}
 		return negateIf(n.All, e)
 	case *tree.PatternRegexpExpr:
-		unsupported("REGEXP")
+		return negateIf(n.Not, call("regexp", t.expr(n.Expr), t.expr(n.Pattern)))
 	case *tree.WindowFuncExpr:
 		unsupported("window functions")
 	case *tree.MatchAgainst:
@@ -141,18 +142,28 @@ func literal(n *tree.ValueExprBase) ast.Expr {
 		decimal, _ := number(v.String())
 		return &ast.Literal{Value: decimal.Decimal()}
 	case tree.BinaryLit:
-		binary := introduces(n)
-		return &ast.Literal{Value: value.String(string(v)), Binary: binary, Bits: binary}
+		return introduced(n, string(v), true)
 	case string:
-		return &ast.Literal{Value: value.String(v), Binary: introduces(n)}
+		return introduced(n, v, false)
 	}
 	return &ast.Literal{}
 }
 
-// introduces reports whether a string literal is of bytes, and refuses other character sets.
-func introduces(n *tree.ValueExprBase) (binary bool) {
-	charset := n.GetType().GetCharset()
-	return charset != "" && mustCharset(charset) == value.Binary
+// introduced reads a literal's bytes in the character set that is named before it, if any.
+func introduced(n *tree.ValueExprBase, s string, bits bool) ast.Expr {
+	named, charset := n.GetType().GetFlag()&mysql.UnderScoreCharsetFlag != 0, n.GetType().GetCharset()
+	if charset == "" || !named && charset != "binary" {
+		return stringLiteral(s)
+	}
+	switch collation := mustCharset(charset); collation {
+	case value.Binary:
+		return &ast.Literal{Value: value.String(s), Binary: true, Bits: bits && !named}
+	case DefaultCollation:
+		return stringLiteral(s)
+	default:
+		bytes := &ast.Literal{Value: value.String(s), Binary: true}
+		return call("introduce", &ast.Cast{Operand: bytes, Type: value.Type{Kind: value.KindString, Length: -1, Collation: collation}})
+	}
 }
 
 var comparisons = map[opcode.Op]ast.CompareOp{

@@ -118,7 +118,7 @@ var gaps = [][]string{
 // gapsWithin lists such clauses.
 var gapsWithin = [][]string{
 	{"SYSTEM", "VERSIONING"}, {"CONSTRAINT", "IF"}, {"ROWS", "FETCH"}, {"ROWS", "EXAMINED"}, {"WITH", "TIES"},
-	{"PERSISTENT"}, {"UUID"}, {"INET4"}, {"INET6"},
+	{"PERSISTENT"}, {"INET4"}, {"INET6"},
 }
 
 func (p *Parser) refuseKnownGap(from int) {

@@ -94,6 +94,9 @@ func (p *Parser) respell(i int) (text string, tokens int) {
 		return "SIGNED", 1
 	case p.is(i-1, "AS") && p.is(i+1, "(") && p.is(i, "VARCHAR"):
 		return "CHAR", 1
+	case p.is(i, "UUID"):
+		text = p.respellUUID(i)
+		return text, min(len(text), 1)
 	}
 	return "", 0
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/sql/ast"
-	"github.com/isola/isola/internal/value"
 )
 
 func (t *translator) definition(node tree.StmtNode) ast.Statement {
@@ -81,8 +80,8 @@ func createDatabase(n *tree.CreateDatabaseStmt) ast.Statement {
 	for _, option := range n.Options {
 		switch option.Tp {
 		case tree.DatabaseOptionCharset:
-			if mustCharset(option.Value) == value.Binary {
-				s.Database.Collation = value.Binary
+			if collation := mustCharset(option.Value); CharsetOf(collation) != CharsetOf(s.Database.Collation) {
+				s.Database.Collation = collation
 			}
 		case tree.DatabaseOptionCollate:
 			s.Database.Collation = mustCollation(option.Value)
@@ -182,10 +181,10 @@ func tableOptions(options []*tree.TableOption) ast.Change {
 		case tree.TableOptionCharset:
 			refuseIf(option.UintValue == tree.TableOptionCharsetWithConvertTo, "CONVERT TO CHARACTER SET")
 			if collation := mustCharset(option.StrValue); set.Collation == nil {
-				set.Collation, set.Narrow = &collation, isNarrow(option.StrValue)
+				set.Collation = &collation
 			}
 		case tree.TableOptionCollate:
-			set.Collation, set.Narrow = new(mustCollation(option.StrValue)), isNarrow(option.StrValue)
+			set.Collation = new(mustCollation(option.StrValue))
 		case tree.TableOptionAutoIncrement:
 			set.AutoIncrement = &option.UintValue
 		case tree.TableOptionComment:

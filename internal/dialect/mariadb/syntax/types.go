@@ -13,56 +13,6 @@ import (
 	"github.com/isola/isola/internal/value"
 )
 
-// DefaultCollation is utf8mb4_general_ci.
-const DefaultCollation = value.PaddedFold
-
-// CollationNames spells each collation.
-var CollationNames = map[value.Collation]string{
-	value.Binary: "binary", value.Exact: "utf8mb4_nopad_bin", value.PaddedCase: "utf8mb4_bin", value.PaddedFold: "utf8mb4_general_ci",
-}
-
-// Charset returns the usual name of a character set; the three-byte UTF-8 is taken as the full one.
-func Charset(name string) string {
-	if name = strings.ToLower(name); name == "utf8" || name == "utf8mb3" {
-		return "utf8mb4"
-	}
-	return name
-}
-
-// isNarrow reports whether a character set or a collation is of the three-byte UTF-8.
-func isNarrow(name string) bool {
-	charset, _, _ := strings.Cut(strings.ToLower(name), "_")
-	return charset == "utf8" || charset == "utf8mb3"
-}
-
-// Collation returns the collation of a name, if Isola has it.
-func Collation(name string) (value.Collation, bool) {
-	if charset, rules, found := strings.Cut(name, "_"); found {
-		name = Charset(charset) + "_" + rules
-	}
-	for collation, known := range CollationNames {
-		if strings.EqualFold(name, known) {
-			return collation, true
-		}
-	}
-	return 0, false
-}
-
-func mustCollation(name string) value.Collation {
-	collation, ok := Collation(name)
-	refuseIf(!ok, "the collation "+name)
-	return collation
-}
-
-// mustCharset returns a character set's default collation.
-func mustCharset(name string) value.Collation {
-	if Charset(name) == "binary" {
-		return value.Binary
-	}
-	refuseIf(Charset(name) != "utf8mb4", "the character set "+name)
-	return DefaultCollation
-}
-
 var (
 	integerSizes = map[byte]int{mysql.TypeTiny: 1, mysql.TypeShort: 2, mysql.TypeInt24: 3, mysql.TypeLong: 4, mysql.TypeLonglong: 8}
 	integerNames = map[int]string{1: "tinyint", 2: "smallint", 3: "mediumint", 4: "int", 8: "bigint"}
@@ -82,30 +32,27 @@ var (
 const (
 	maxCharLength    = 255
 	maxVarcharBytes  = 65532
-	bytesPerChar     = 4
 	defaultPrecision = 10
 )
 
 // columnType translates a type; collated reports whether it has settled a string's collation.
 func columnType(name string, f *types.FieldType) (t value.Type, collated bool) {
-	refuseIf(mysql.HasZerofillFlag(f.GetFlag()), "ZEROFILL")
-	code, unsigned := f.GetType(), mysql.HasUnsignedFlag(f.GetFlag())
+	code := f.GetType()
 	if size, ok := integerSizes[code]; ok {
-		if t = (value.Type{Kind: value.KindInt, Size: size}); unsigned {
-			t.Kind = value.KindUint
-		}
-		return t, false
+		return integerType(name, f, size), false
 	}
-	refuseIf(unsigned, "UNSIGNED on a type that is not an integer")
 	switch code {
 	case mysql.TypeNewDecimal:
 		return decimalType(name, f), false
 	case mysql.TypeFloat, mysql.TypeDouble:
-		refuseIf(f.GetDecimal() >= 0, "FLOAT(M,D) and DOUBLE(M,D)")
-		if t = value.TypeFloat; code == mysql.TypeFloat {
-			t.Size = 4
-		}
-		return t, false
+		return floatType(name, f), false
+	case mysql.TypeBit:
+		return bitType(name, f), false
+	case mysql.TypeYear:
+		refuseIf(f.GetFlen() == 2, "YEAR(2)")
+		return yearType, false
+	case mysql.TypeJSON:
+		return jsonType, true
 	case mysql.TypeDate:
 		return value.TypeDate, false
 	case mysql.TypeDatetime, mysql.TypeTimestamp, mysql.TypeDuration:
@@ -130,6 +77,9 @@ func decimalType(name string, f *types.FieldType) value.Type {
 	case t.Scale > t.Length:
 		refuse(failure.ScaleOverDigits.New(name))
 	}
+	if t.Unsigned, t.ZeroFill = mysql.HasUnsignedFlag(f.GetFlag()), mysql.HasZerofillFlag(f.GetFlag()); t.ZeroFill {
+		t.Width = t.Length + min(t.Scale, 1)
+	}
 	return t
 }
 
@@ -138,18 +88,20 @@ func stringType(name string, f *types.FieldType) (t value.Type, collated bool) {
 	if collated = f.GetCharset() != ""; collated {
 		t.Collation = mustCharset(f.GetCharset())
 	}
-	width := bytesPerChar
-	if t.Collation == value.Binary {
-		width = 1
-	} else if mysql.HasBinaryFlag(f.GetFlag()) {
-		t.Collation, collated = value.PaddedCase, true
+	if t.IsBinary() && t.Length == uuidMarker {
+		return uuidType, true
+	} else if !t.IsBinary() && mysql.HasBinaryFlag(f.GetFlag()) {
+		t.Collation = t.Collation.ByCode()
 	}
+	width := t.Collation.CharBytes()
 	limit := maxVarcharBytes / width
 	switch f.GetType() {
 	case mysql.TypeString:
 		if t.Fixed, limit = true, maxCharLength; t.Length < 0 {
 			t.Length = 1
 		}
+	case mysql.TypeEnum, mysql.TypeSet:
+		return listedType(name, t, f), collated
 	case mysql.TypeVarchar, mysql.TypeVarString:
 	default:
 		return largeType(t, f, width), collated
@@ -177,7 +129,14 @@ func castType(n *tree.FuncCastExpr) value.Type {
 	switch f := n.Tp; f.GetType() {
 	case mysql.TypeString, mysql.TypeVarString:
 		collation := mustCharset(f.GetCharset())
+		if f.GetFlen() == uuidMarker {
+			return uuidType
+		} else if collation != value.Binary && !n.ExplicitCharSet {
+			return value.Type{Kind: value.KindString, Length: f.GetFlen(), Collation: collation, Name: value.NameUnknown}
+		}
 		return value.Type{Kind: value.KindString, Length: f.GetFlen(), Collation: collation, Fixed: collation == value.Binary}
+	case mysql.TypeJSON, mysql.TypeYear:
+		refuse(failure.Syntax.New(strings.ToUpper(types.TypeStr(f.GetType()))+")", 1))
 	case mysql.TypeFloat:
 		return value.Type{Kind: value.KindFloat, Size: 4}
 	case mysql.TypeDouble:
@@ -189,7 +148,9 @@ func castType(n *tree.FuncCastExpr) value.Type {
 
 // DisplayWidth returns the characters that the values of an integer type can take.
 func DisplayWidth(t value.Type) int {
-	if t.Kind == value.KindUint && t.Size < 8 {
+	if t.Width > 0 {
+		return t.Width
+	} else if t.Kind == value.KindUint && t.Size < 8 {
 		return integerWidths[t.Size] - 1
 	}
 	return integerWidths[t.Size]
@@ -197,15 +158,22 @@ func DisplayWidth(t value.Type) int {
 
 // TypeName spells a column's type as SHOW COLUMNS does.
 func TypeName(t value.Type) string {
+	switch {
+	case t.Members != "":
+		return listedName(t)
+	case t.Collation == value.ByUUID:
+		return "uuid"
+	case t.Name == value.NameBit || t.Name == value.NameYear:
+		return fmt.Sprintf("%s(%d)", t.Name, t.Width)
+	}
+	attributes := pick(t.Unsigned || t.Kind == value.KindUint, " unsigned", "") + pick(t.ZeroFill, " zerofill", "")
 	switch t.Kind {
-	case value.KindInt:
-		return fmt.Sprintf("%s(%d)", integerNames[t.Size], DisplayWidth(t))
-	case value.KindUint:
-		return fmt.Sprintf("%s(%d) unsigned", integerNames[t.Size], DisplayWidth(t))
+	case value.KindInt, value.KindUint:
+		return fmt.Sprintf("%s(%d)", integerNames[t.Size], DisplayWidth(t)) + attributes
 	case value.KindDecimal:
-		return fmt.Sprintf("decimal(%d,%d)", t.Length, t.Scale)
+		return fmt.Sprintf("decimal(%d,%d)", t.Length, t.Scale) + attributes
 	case value.KindFloat:
-		return pick(t.Size == 4, "float", "double")
+		return pick(t.Size == 4, "float", "double") + pick(t.Width > 0, fmt.Sprintf("(%d,%d)", t.Width, t.Scale), "") + attributes
 	case value.KindString:
 		for _, size := range largeSizes {
 			if t.Large && t.Length == size.bytes {
