@@ -102,7 +102,7 @@ var manners = map[string]manner{
 			} else if v.Kind() != value.KindFloat {
 				return t.Shown(v).String()
 			}
-			f, _ := strconv.ParseFloat(v.String(), 64)
+			f, _ := strconv.ParseFloat(t.Shown(v).String(), 64)
 			return strconv.FormatFloat(f, 'g', -1, 64)
 		},
 	},

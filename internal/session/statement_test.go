@@ -20,7 +20,7 @@ func TestUnsupportedSQLIsNamed(t *testing.T) {
 		"UPDATE t, t AS u SET t.n = 1":                    "multi-table UPDATE",
 		"SELECT * FROM t INTO OUTFILE 'x'":                "INTO a file",
 		"CREATE TABLE u (a INT) ENGINE = MyISAM":          "MyISAM",
-		"CREATE TABLE u (a TEXT COLLATE latin1_bin)":      "latin1_bin",
+		"CREATE TABLE u (a TEXT COLLATE latin2_bin)":      "latin2_bin",
 		"CREATE TABLE u (a INT) PARTITION BY HASH (a)":    "partitions",
 		"CREATE TABLE u (a INT) WITH SYSTEM VERSIONING":   "SYSTEM VERSIONING",
 		"CREATE TRIGGER g AFTER INSERT ON t FOR EACH ROW": "CREATE TRIGGER",

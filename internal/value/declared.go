@@ -2,7 +2,6 @@ package value
 
 import (
 	"encoding/binary"
-	"math"
 	"strconv"
 	"strings"
 )
@@ -40,7 +39,7 @@ func (m Members) Position(text string, c Collation) int {
 }
 
 // Ordinal returns what a value is sorted and indexed by: an ENUM's position, a SET's bits, and
-// otherwise itself. Text that the type cannot hold comes last.
+// otherwise itself. Text that equals no value of the type stays text, and so has no value's key.
 func (t *Type) Ordinal(v Value) Value {
 	if t.Members == "" || v.kind != KindString {
 		return v
@@ -49,13 +48,18 @@ func (t *Type) Ordinal(v Value) Value {
 		if n := t.Members.Position(v.s, t.Collation); n > 0 || t.Collation.Compare(v.s, "") == 0 {
 			return Uint(uint64(n))
 		}
-		return Uint(math.MaxUint64)
+		return v
 	}
 	var bits uint64
+	if t.Collation.Compare(v.s, "") == 0 {
+		return Uint(0)
+	}
 	for label := range strings.SplitSeq(v.s, ",") {
-		if n := t.Members.Position(label, t.Collation); n > 0 {
-			bits |= 1 << (n - 1)
+		n := t.Members.Position(label, t.Collation)
+		if n == 0 || bits>>(n-1) != 0 || strings.Contains(v.s, " ,") {
+			return v
 		}
+		bits |= 1 << (n - 1)
 	}
 	return Uint(bits)
 }

@@ -161,7 +161,7 @@ func charset(name string) *dialect.Variable {
 // depend on it as they do on sql_mode. Zero is the default.
 const collationShift = 56
 
-func collationOfLiterals(s *settings) value.Collation {
+func collationOfLiterals(s *dialect.Values) value.Collation {
 	return value.Collation(s.Mode>>collationShift) ^ syntax.DefaultCollation
 }
 

@@ -21,16 +21,31 @@ func (l *Library) Aggregate(call *ast.Aggregate, args []expr.Expr) (expr.Aggrega
 		return expr.Aggregate{Type: stringType(args...), Args: args, New: func() expr.Accumulator {
 			return &concatenation{library: l, separator: call.Separator, limit: l.GroupConcatLimit()}
 		}}, nil
+	case call.Name == "json_arrayagg" && len(args) == 1, call.Name == "json_objectagg":
+		return l.gatherJSON(args), nil
 	case len(args) != 1:
 		return expr.Aggregate{}, failure.ArgumentCount.New(strings.ToUpper(call.Name))
 	case call.Name == "min":
-		return expr.Extreme(args[0], -1), nil
+		return expr.Extreme(asText(args[0]), -1), nil
 	case call.Name == "max":
-		return expr.Extreme(args[0], 1), nil
+		return expr.Extreme(asText(args[0]), 1), nil
 	case call.Name == "sum", call.Name == "avg":
 		return sum(unrounded(l.numeric(args[0])), call.Name == "avg"), nil
 	}
+	if s, ok := spreads[call.Name]; ok {
+		return s.build(l, args[0]), nil
+	} else if f, ok := bitFolds[call.Name]; ok {
+		return expr.Aggregate{Type: value.TypeUint, NotNull: true, Args: l.convertAll(args, value.TypeUint), New: func() expr.Accumulator { return new(f) }}, nil
+	}
 	return expr.Aggregate{}, sqlerr.NotSupported.New("the function " + strings.ToUpper(call.Name))
+}
+
+// asText makes an ENUM or a SET a string like any other.
+func asText(e expr.Expr) expr.Expr {
+	if e.Type.Members != "" {
+		e.Type.Members, e.Type.Name = "", ""
+	}
+	return e
 }
 
 // sum adds floats as floats and all else exactly.

@@ -156,8 +156,12 @@ func (l *Library) Convert(e expr.Expr, to value.Type) expr.Expr {
 		shown := expr.Map(e, to, exact(from.Shown))
 		shown.Rank = expr.RankLiteral
 		return shown
+	case isExtracted(from) && to.Kind.IsNumber():
+		return l.Convert(expr.Map(e, Text, exact(extractedNumber)), to)
 	case to.IsBinary():
 		e = recoded(e, to)
+	case from.Collation == value.ByUUID && to.Collation != value.ByUUID:
+		e.Type.Collation, e.Rank = Text.Collation, expr.RankLiteral
 	}
 	if from.Kind == value.KindNull || sameKind && (from.Scale == to.Scale || to.Scale == value.AnyScale) {
 		return e
@@ -182,6 +186,9 @@ func (l *Library) toUUID(e expr.Expr, to value.Type) expr.Expr {
 // Comparand implements expr.Language. Beside a date or a time, anything counts as one: a day that
 // its month lacks sorts after the last, and nonsense is zero.
 func (l *Library) Comparand(e expr.Expr, to value.Type) expr.Expr {
+	if isExtracted(e.Type) && to.Kind == value.KindString {
+		e = expr.Map(e, to, exact(unquoted))
+	}
 	if from := e.Type.Kind; !to.Kind.IsTemporal() || from.IsTemporal() || from == value.KindNull {
 		return l.Convert(e, to)
 	}

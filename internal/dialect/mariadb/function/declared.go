@@ -37,9 +37,12 @@ func (s *storer) set() func(value.Value) (value.Value, error) {
 			n, _ := roundToInteger(v)
 			bits = n.Uint()
 		} else if text := strings.TrimRight(v.String(), " "); text != "" {
-			bits = t.Ordinal(value.String(text)).Uint()
 			for label := range strings.SplitSeq(text, ",") {
-				lost = lost || t.Members.Position(label, t.Collation) == 0
+				if n := t.Members.Position(label, t.Collation); n > 0 {
+					bits |= 1 << (n - 1)
+				} else {
+					lost = true
+				}
 			}
 			if n, err := strconv.ParseUint(text, 10, 64); bits == 0 && err == nil {
 				bits, lost = n, false

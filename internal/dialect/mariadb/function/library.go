@@ -44,11 +44,16 @@ type builtin struct {
 
 const many = 1 << 30
 
+var builtins = []map[string]builtin{
+	operators, choices, numberFunctions, stringFunctions, timeFunctions, sessionFunctions,
+	textFunctions, calendarFunctions, encodingFunctions, regexpFunctions, jsonFunctions, jsonEditFunctions,
+}
+
 // Call implements expr.Language.
 func (l *Library) Call(name string, args []expr.Expr) (expr.Expr, error) {
-	for _, table := range []map[string]builtin{operators, choices, numberFunctions, stringFunctions, timeFunctions, sessionFunctions, textFunctions} {
+	for _, table := range builtins {
 		if f, ok := table[name]; ok {
-			if len(args) < f.least || len(args) > f.most {
+			if lead, paired := pairedArguments[name]; len(args) < f.least || len(args) > f.most || paired && (len(args)-lead)%2 != 0 {
 				return expr.Expr{}, failure.ArgumentCount.New(strings.ToUpper(name))
 			}
 			if err := checkUnit(name, args); err != nil {
@@ -87,6 +92,10 @@ var choices = map[string]builtin{
 	"coalesce": {1, many, coalesce},
 	"ifnull":   {2, 2, coalesce},
 	"nvl":      {2, 2, coalesce},
+	"nvl2": {3, 3, func(l *Library, args []expr.Expr) expr.Expr {
+		t := l.Common(args[1:]...)
+		return expr.Case([]expr.Expr{expr.IsNull(args[0], true)}, l.convertAll(args[1:], t), t)
+	}},
 	"nullif":   {2, 2, nullIf},
 	"greatest": {2, many, extreme(1)},
 	"least":    {2, many, extreme(-1)},

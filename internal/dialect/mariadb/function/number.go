@@ -31,6 +31,22 @@ var numberFunctions = map[string]builtin{
 	"ln":       {1, 1, logarithm(math.Log)},
 	"log2":     {1, 1, logarithm(math.Log2)},
 	"log10":    {1, 1, logarithm(math.Log10)},
+	"log": {1, 2, floating("log", func(x []value.Value) float64 {
+		if len(x) == 1 {
+			return positive(math.Log, x[0].Float())
+		} else if x[0].Float() == 1 {
+			return math.NaN()
+		}
+		return positive(math.Log, x[1].Float()) / positive(math.Log, x[0].Float())
+	})},
+	"pi": {0, 0, func(*Library, []expr.Expr) expr.Expr {
+		return expr.Constant(value.Float(math.Pi), value.Type{Kind: value.KindFloat, Size: 8, Width: 8, Scale: 6})
+	}},
+	"sin": ofFloat("sin", math.Sin), "cos": ofFloat("cos", math.Cos), "tan": ofFloat("tan", math.Tan),
+	"asin": ofFloat("asin", math.Asin), "acos": ofFloat("acos", math.Acos), "atan": arcTangent, "atan2": arcTangent,
+	"cot":     ofFloat("cot", func(x float64) float64 { return 1 / math.Tan(x) }),
+	"degrees": ofFloat("degrees", func(x float64) float64 { return x * (180 / math.Pi) }),
+	"radians": ofFloat("radians", func(x float64) float64 { return x * (math.Pi / 180) }),
 	"rand": {0, 0, func(*Library, []expr.Expr) expr.Expr {
 		return volatile(computed(value.TypeFloat, func() value.Value { return value.Float(rand.Float64()) }))
 	}},
@@ -46,13 +62,26 @@ func widened(t value.Type) value.Type {
 
 var power = floating("pow", func(x []value.Value) float64 { return math.Pow(x[0].Float(), x[1].Float()) })
 
+var arcTangent = builtin{1, 2, floating("atan", func(x []value.Value) float64 {
+	if len(x) == 1 {
+		return math.Atan(x[0].Float())
+	}
+	return math.Atan2(x[0].Float(), x[1].Float())
+})}
+
+func ofFloat(name string, f func(float64) float64) builtin {
+	return builtin{1, 1, floating(name, func(x []value.Value) float64 { return f(x[0].Float()) })}
+}
+
+func positive(log func(float64) float64, x float64) float64 {
+	if x <= 0 {
+		return math.NaN()
+	}
+	return log(x)
+}
+
 func logarithm(log func(float64) float64) func(*Library, []expr.Expr) expr.Expr {
-	return floating("log", func(x []value.Value) float64 {
-		if x[0].Sign() <= 0 {
-			return math.NaN()
-		}
-		return log(x[0].Float())
-	})
+	return ofFloat("log", func(x float64) float64 { return positive(log, x) }).build
 }
 
 // floating builds a function of floats; where it has no real value it gives NULL.

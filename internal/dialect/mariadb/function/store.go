@@ -224,7 +224,7 @@ func (s *storer) temporal(v value.Value) (value.Value, error) {
 	stored, ok := s.toTemporal(v, t)
 	if c := stored.Civil(); ok && t.Kind != value.KindTime {
 		zero := c == value.Civil{}
-		ok = zero && !s.mode(NoZeroDate) || c.OnCalendar() || !zero && !t.Zoned && !s.mode(NoZeroInDate)
+		ok = zero && !s.mode(NoZeroDate) || c.OnCalendar() && c.Valid() || !zero && c.Valid() && !t.Zoned && !s.mode(NoZeroInDate)
 		if ok && t.Zoned && !zero {
 			seconds := c.In(s.state.Zone).Unix()
 			stored, ok = stored.Rezone(s.state.Zone, time.UTC), seconds >= 1 && seconds <= math.MaxInt32

@@ -1,11 +1,7 @@
 package function
 
 import (
-	"crypto/md5"
-	"crypto/sha1"
-	"encoding/hex"
 	"math"
-	"strconv"
 	"strings"
 
 	"github.com/google/uuid"
@@ -40,22 +36,11 @@ var stringFunctions = map[string]builtin{
 	"lpad": {2, 3, padding(true)},
 	"rpad": {2, 3, padding(false)},
 
-	"length": {1, 1, byteLength}, "octet_length": {1, 1, byteLength},
 	"char_length": {1, 1, charLength}, "character_length": {1, 1, charLength},
-	"ascii":  {1, 1, measuring("s", func(c stringCall) int { return int((c.text(0) + "\x00")[0]) })},
 	"strcmp": {2, 2, measuring("s", func(c stringCall) int { return c.Compare(c.text(0), c.text(1)) })},
 	"locate": {2, 3, locate}, "position": {2, 2, locate},
 	"instr": {2, 2, func(l *Library, args []expr.Expr) expr.Expr { return locate(l, []expr.Expr{args[1], args[0]}) }},
 
-	"hex": {1, 1, toHex},
-	"unhex": {1, 1, onStrings("s", &bytesType, func(c stringCall) (value.Value, error) {
-		if decoded, err := hex.DecodeString(strings.Repeat("0", len(c.text(0))%2) + c.text(0)); err == nil {
-			return value.String(string(decoded)), nil
-		}
-		return value.Null, nil
-	})},
-	"md5":  {1, 1, digest(func(b []byte) []byte { return new(md5.Sum(b))[:] })},
-	"sha1": {1, 1, digest(func(b []byte) []byte { return new(sha1.Sum(b))[:] })},
 	"uuid": {0, 0, func(*Library, []expr.Expr) expr.Expr {
 		return volatile(computed(Text, func() value.Value { return value.String(uuid.NewString()) }))
 	}},
@@ -80,7 +65,7 @@ func onStrings(signature string, result *value.Type, f func(stringCall) (value.V
 			if signature[min(i, len(signature)-1)] == 'i' {
 				args[i] = l.Convert(arg, value.TypeInt)
 			} else {
-				args[i] = l.Convert(arg, Text)
+				args[i] = l.Convert(arg, l.text())
 			}
 		}
 		own := stringType(args...)
@@ -98,12 +83,6 @@ func editing(f func(string, value.Collation) string) func(*Library, []expr.Expr)
 
 func measuring(signature string, f func(stringCall) int) func(*Library, []expr.Expr) expr.Expr {
 	return onStrings(signature, &value.TypeInt, func(c stringCall) (value.Value, error) { return value.Int(int64(f(c))), nil })
-}
-
-func digest(sum func([]byte) []byte) func(*Library, []expr.Expr) expr.Expr {
-	return onStrings("s", &Text, func(c stringCall) (value.Value, error) {
-		return value.String(hex.EncodeToString(sum([]byte(c.text(0))))), nil
-	})
 }
 
 // bounded builds a string of a known size, or gives NULL and a warning if no packet could hold it.
@@ -125,7 +104,6 @@ func changingCase(change func(string) string) func(*Library, []expr.Expr) expr.E
 
 var (
 	upper, lower = changingCase(strings.ToUpper), changingCase(strings.ToLower)
-	byteLength   = measuring("s", func(c stringCall) int { return len(c.text(0)) })
 	charLength   = measuring("s", func(c stringCall) int { return c.Length(c.text(0)) })
 )
 
@@ -137,7 +115,7 @@ func (l *Library) join(name string, values []value.Value, separator string) (val
 func concat(c stringCall) (value.Value, error) { return c.join("concat", c.args, "") }
 
 func concatWithSeparator(l *Library, args []expr.Expr) expr.Expr {
-	args, values := l.convertAll(args, Text), make([]value.Value, len(args))
+	args, values := l.convertAll(args, l.text()), make([]value.Value, len(args))
 	return expr.Expr{Type: stringType(args...), Rank: rankOf(args), Eval: func() (value.Value, error) {
 		if err := expr.EvalAll(args, values); err != nil || values[0].IsNull() {
 			return value.Null, err
@@ -224,7 +202,7 @@ var locate = measuring("ssi", func(c stringCall) int {
 	if start < 0 || start > c.Length(haystack) {
 		return 0
 	}
-	if haystack = c.Skip(haystack, start); c.Collation == value.PaddedFold {
+	if haystack = c.Skip(haystack, start); !c.IsByCode() {
 		needle, haystack = strings.Map(c.Weight, needle), strings.Map(c.Weight, haystack)
 	}
 	if i := strings.Index(haystack, needle); i >= 0 {
@@ -232,14 +210,3 @@ var locate = measuring("ssi", func(c stringCall) int {
 	}
 	return 0
 })
-
-func toHex(l *Library, args []expr.Expr) expr.Expr {
-	if args[0].Type.Kind.IsNumber() {
-		return expr.Map(l.Convert(args[0], value.TypeUint), Text, exact(func(v value.Value) value.Value {
-			return value.String(strings.ToUpper(strconv.FormatUint(v.Uint(), 16)))
-		}))
-	}
-	return onStrings("s", &Text, func(c stringCall) (value.Value, error) {
-		return c.bounded("hex", 2*len(c.text(0)), func() string { return strings.ToUpper(hex.EncodeToString([]byte(c.text(0)))) })
-	})(l, args)
-}

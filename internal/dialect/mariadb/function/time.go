@@ -31,7 +31,7 @@ var timeFunctions = map[string]builtin{
 	}},
 	"year": part("YEAR"), "quarter": part("QUARTER"), "month": part("MONTH"), "day": part("DAY"), "dayofmonth": part("DAY"),
 	"hour": part("HOUR"), "minute": part("MINUTE"), "second": part("SECOND"), "microsecond": part("MICROSECOND"),
-	"extract":   {2, 2, func(l *Library, args []expr.Expr) expr.Expr { return part(args[0].Literal.Str()).build(l, args[1:]) }},
+	"extract":   {2, 2, extract},
 	"dayofweek": {1, 1, onDays(func(t []time.Time) int64 { return int64(t[0].Weekday()) + 1 })},
 	"weekday":   {1, 1, onDays(func(t []time.Time) int64 { return int64(t[0].Weekday()+6) % 7 })},
 	"dayofyear": {1, 1, onDays(func(t []time.Time) int64 { return int64(t[0].YearDay()) })},
@@ -45,7 +45,7 @@ var timeFunctions = map[string]builtin{
 		return shifting(1)(l, []expr.Expr{args[2], args[1], args[0]})
 	}},
 	"unix_timestamp": {0, 1, unixTimestamp},
-	"from_unixtime":  {1, 1, fromUnixTime},
+	"from_unixtime":  {1, 2, fromUnixTime},
 }
 
 const day = 24 * time.Hour
@@ -81,7 +81,7 @@ func checkUnit(function string, args []expr.Expr) error {
 		return sqlerr.BadArguments.New(strings.ToUpper(function))
 	}
 	name := args[i].Literal.Str()
-	if u, known := units[name]; !known || function == "extract" && u.of == nil {
+	if _, known := units[name]; !known && (compoundUnit(name) == nil || strings.HasPrefix(function, "timestamp")) {
 		return sqlerr.NotSupported.New("the unit " + name + " in " + strings.ToUpper(function))
 	}
 	return nil
@@ -165,6 +165,9 @@ func difference(l *Library, args []expr.Expr) expr.Expr {
 // shifting builds date arithmetic. A string stays a string, in the form of a date or a datetime.
 func shifting(sign int64) func(*Library, []expr.Expr) expr.Expr {
 	return func(l *Library, args []expr.Expr) expr.Expr {
+		if run := compoundUnit(args[2].Literal.Str()); run != nil {
+			args = []expr.Expr{args[0], l.simplified(args[1], run), expr.Constant(value.String(run[len(run)-1]), Text)}
+		}
 		u, amount, scale := units[args[2].Literal.Str()], l.Convert(args[1], decimalType(0)), 0
 		switch u.length {
 		case time.Second:
@@ -223,10 +226,7 @@ func unixTimestamp(l *Library, args []expr.Expr) expr.Expr {
 	if len(args) == 0 {
 		return computed(value.TypeInt, func() value.Value { return value.Int(l.state.Now().Unix()) })
 	}
-	t := decimalType(timeScale(args[0]))
-	if t.Scale == 0 {
-		t = value.TypeInt
-	}
+	t := secondsType(timeScale(args[0]))
 	return expr.Map(l.Convert(args[0], preciseDateTime), t, func(v value.Value) (value.Value, error) {
 		instant := v.Civil().In(l.state.Zone)
 		if !v.Civil().OnCalendar() || instant.Unix() < 0 || instant.Unix() > math.MaxInt32 {
@@ -237,6 +237,9 @@ func unixTimestamp(l *Library, args []expr.Expr) expr.Expr {
 }
 
 func fromUnixTime(l *Library, args []expr.Expr) expr.Expr {
+	if len(args) == 2 {
+		return formatting(preciseDateTime)(l, []expr.Expr{fromUnixTime(l, args[:1]), args[1]})
+	}
 	t := value.Type{Kind: value.KindDateTime, Scale: timeScale(args[0])}
 	return expr.Map(l.Convert(args[0], decimalType(value.AnyScale)), t, exact(func(v value.Value) value.Value {
 		if v.Sign() < 0 || v.Float() >= math.MaxInt32+1 {

@@ -133,6 +133,9 @@ func (t *translator) predicate(node tree.ExprNode) ast.Expr {
 func literal(n *tree.ValueExprBase) ast.Expr {
 	switch v := n.GetValue().(type) {
 	case int64:
+		if mysql.HasIsBooleanFlag(n.GetType().GetFlag()) {
+			return &ast.Literal{Value: value.Int(v), Type: &value.TypeBool}
+		}
 		return &ast.Literal{Value: value.Int(v)}
 	case uint64:
 		return &ast.Literal{Value: value.Uint(v)}
@@ -221,6 +224,11 @@ func (t *translator) function(n *tree.FuncCallExpr) ast.Expr {
 	case name == tree.Convert:
 		to := mustCharset(args[1].(*ast.Literal).Value.Str())
 		return &ast.Cast{Operand: args[0], Type: value.Type{Kind: value.KindString, Length: -1, Collation: to}}
+	case name == tree.CharFunc:
+		if charset, ok := args[len(args)-1].(*ast.Literal); ok && !charset.Value.IsNull() {
+			mustCharset(charset.Value.Str())
+		}
+		return call(name, args...)
 	case name == "if" && len(args) == 3:
 		return &ast.Case{When: args[:1], Then: args[1:2], Else: args[2]}
 	case name == "isnull" && len(args) == 1:
@@ -237,10 +245,18 @@ func (t *translator) aggregate(n *tree.AggregateFuncExpr) ast.Expr {
 	switch {
 	case a.Name == tree.AggFuncGroupConcat:
 		a.Args, a.Separator = a.Args[:last], l.Value.Str()
+		if a.Args = slices.DeleteFunc(a.Args, isArrayMarker); len(a.Args) < last {
+			a.Name = tree.AggFuncJsonArrayagg
+		}
 	case a.Name == tree.AggFuncCount && !a.Distinct && isLiteral && !l.Value.IsNull():
 		a.Args = nil
 	}
 	return a
+}
+
+func isArrayMarker(e ast.Expr) bool {
+	c, ok := e.(*ast.Column)
+	return ok && c.Name == arrayMarker
 }
 
 func (t *translator) variable(n *tree.VariableExpr) ast.Expr {

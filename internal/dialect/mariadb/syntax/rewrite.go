@@ -85,6 +85,25 @@ func (p *Parser) lift(i int) bool {
 // takes no NOWAIT, WAIT or SKIP LOCKED. MariaDB has no such clause, so it cannot be the user's.
 const shareMarker = "`share mode`"
 
+// arrayMarker, as an argument of GROUP_CONCAT, makes it JSON_ARRAYAGG, in which marino takes neither
+// DISTINCT nor ORDER BY. No column's name ends in a space.
+const arrayMarker = "json array "
+
+// ordersWithin reports whether the parentheses that open at i have an ORDER BY of their own.
+func (p *Parser) ordersWithin(i int) bool {
+	for depth := 0; i < len(p.tokens); i++ {
+		if p.is(i, "(") {
+			depth++
+		} else if p.is(i, ")") {
+			depth--
+		}
+		if depth == 0 || depth == 1 && p.is(i, "ORDER") {
+			return depth == 1
+		}
+	}
+	return false
+}
+
 // respell returns what marino needs in place of some tokens from i on, and how many those are.
 func (p *Parser) respell(i int) (text string, tokens int) {
 	switch {
@@ -94,6 +113,12 @@ func (p *Parser) respell(i int) (text string, tokens int) {
 		return "SIGNED", 1
 	case p.is(i-1, "AS") && p.is(i+1, "(") && p.is(i, "VARCHAR"):
 		return "CHAR", 1
+	case p.are(i, "JSON_ARRAYAGG", "(") && (p.is(i+2, "DISTINCT") || p.ordersWithin(i+1)):
+		return "GROUP_CONCAT", 1
+	case p.is(i, "DISTINCT") && p.are(i-2, "JSON_ARRAYAGG", "("):
+		return "DISTINCT " + QuoteName(arrayMarker) + ",", 1
+	case p.is(i, "ORDER") && p.is(p.opening(i)-1, "JSON_ARRAYAGG"):
+		return ", " + QuoteName(arrayMarker) + " ORDER", 1
 	case p.is(i, "UUID"):
 		text = p.respellUUID(i)
 		return text, min(len(text), 1)
