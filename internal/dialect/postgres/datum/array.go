@@ -2,56 +2,171 @@ package datum
 
 import (
 	"strings"
+	"time"
 
 	"github.com/isola/isola/internal/dialect/postgres/failure"
 	"github.com/isola/isola/internal/sqlerr"
 	"github.com/isola/isola/internal/value"
 )
 
-// IsArray reports whether t is one of the array types, all of which have one dimension.
-func IsArray(t value.Type) bool { return strings.HasSuffix(t.Name, "[]") }
+// ErrDimensions refuses an array of arrays. All arrays have one dimension, which starts at 1.
+var ErrDimensions = sqlerr.NotSupported.New("an array of several dimensions")
 
-// Element returns the type of an array's elements.
-func Element(array value.Type) value.Type {
-	switch array {
-	case Int4Array:
-		return Int4
-	case Int8Array:
-		return Int8
-	}
-	return Text
-}
+// elementTypes is keyed by the names of the array types.
+var elementTypes = map[string]value.Type{Int2Vector.Name: Int2, OidVector.Name: Oid}
 
-var escaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
-
-// Array returns the array of some integers or strings.
-func Array(elements []value.Value) value.Value {
-	texts := make([]string, len(elements))
-	for i, v := range elements {
-		s := v.String()
-		if !v.IsNull() && (s == "" || strings.EqualFold(s, "null") || strings.ContainsAny(s, `{},"\`+spaces)) {
-			s = `"` + escaper.Replace(s) + `"`
+func withArrays(all []Entry) []Entry {
+	for _, e := range all {
+		if e.ArrayOID != 0 {
+			array := arrayType(e)
+			all, elementTypes[array.Name] = append(all, Entry{array, e.ArrayOID, 0, "_" + e.Name, e.Shown + "[]"}), e.Type
 		}
-		texts[i] = s
 	}
-	return value.String("{" + strings.Join(texts, ",") + "}")
+	return all
 }
 
-// ParseArray returns the elements in an array's text.
-func ParseArray(s string, array value.Type) (elements []value.Value, _ error) {
-	rest, ok := strings.CutPrefix(strings.Trim(s, spaces), "{")
+func arrayType(e Entry) value.Type {
+	if e.Type.Kind.IsNumber() {
+		return structured(e.Name+"[]", value.NumberList)
+	}
+	return structured(e.Name+"[]", value.TextList)
+}
+
+// IsArray reports whether t is an array or a vector.
+func IsArray(t value.Type) bool {
+	return t.Collation == value.NumberList || t.Collation == value.TextList
+}
+
+// IsVector reports whether t is one of the catalog's arrays that start at 0.
+func IsVector(t value.Type) bool { return t == Int2Vector || t == OidVector }
+
+// ArrayOf returns the type of an array. It keeps its elements' modifiers, and has a Size if there are any.
+func ArrayOf(element value.Type) (value.Type, error) {
+	if IsArray(element) {
+		return value.Type{}, ErrDimensions
+	} else if Base(element) == Unknown {
+		return TextArray, nil
+	} else if element.Definition != "" {
+		element.Name, element.Collation = element.Name+"[]", value.TextList
+		return element, nil
+	}
+	e := EntryOf(element)
+	if e.ArrayOID == 0 {
+		return value.Type{}, failure.New("42704", "could not find array type for data type %s", e.Shown)
+	}
+	array := arrayType(e)
+	if Modifier(element) >= 0 {
+		array.Size, array.Length, array.Scale = 1, element.Length, element.Scale
+	}
+	return array, nil
+}
+
+// Element is the inverse of ArrayOf.
+func Element(array value.Type) value.Type {
+	if array.Definition != "" {
+		array.Name, array.Collation = strings.TrimSuffix(array.Name, "[]"), value.Exact
+		return array
+	}
+	t := elementTypes[array.Name]
+	if array.Size != 0 {
+		if t == Varchar {
+			t.Name = ""
+		}
+		t.Length, t.Scale = array.Length, array.Scale
+	}
+	return t
+}
+
+// Array returns the array of some values of one type. It holds each as a text that needs no type to
+// write: a boolean as a number, an instant in UTC with no zone, and any string as it is held.
+func Array(elements []value.Value) value.Value {
+	return value.String(string(appendList(nil, elements, func(b []byte, v value.Value) []byte {
+		if v.Kind() == value.KindTime {
+			return appendInterval(b, v.Interval())
+		}
+		return AppendText(b, v, Text, nil)
+	})))
+}
+
+func appendList(buf []byte, elements []value.Value, appendText func([]byte, value.Value) []byte) []byte {
+	var text []byte
+	buf = append(buf, '{')
+	for i, v := range elements {
+		if i > 0 {
+			buf = append(buf, ',')
+		}
+		if v.IsNull() {
+			buf = append(buf, "NULL"...)
+		} else {
+			text = appendText(text[:0], v)
+			buf = value.AppendListItem(buf, string(text))
+		}
+	}
+	return append(buf, '}')
+}
+
+// Elements is the inverse of Array.
+func Elements(array value.Value, t value.Type) (elements []value.Value) {
+	element := Base(Element(t))
+	for v := range value.ListItems(array.Str()) {
+		if !v.IsNull() && element.Kind != value.KindString {
+			v, _ = ParseText(v.Str(), element, time.UTC) // Array wrote it
+		}
+		elements = append(elements, v)
+	}
+	return elements
+}
+
+// MapArray returns the array of what f makes of each element that is not NULL.
+func MapArray(array value.Value, t value.Type, f func(value.Value) (value.Value, error)) (_ value.Value, err error) {
+	elements := Elements(array, t)
+	for i := 0; i < len(elements) && err == nil; i++ {
+		if !elements[i].IsNull() {
+			elements[i], err = f(elements[i])
+		}
+	}
+	return Array(elements), err
+}
+
+func fitArray(array value.Value, t value.Type, explicit bool) (value.Value, error) {
+	if t.Size == 0 {
+		return array, nil
+	}
+	element := Element(t)
+	return MapArray(array, t, func(v value.Value) (value.Value, error) { return Fit(v, element, explicit) })
+}
+
+func appendArray(buf []byte, array value.Value, t value.Type, zone *time.Location) []byte {
+	if t == TextArray || t == Int4Array || t == Int8Array {
+		return append(buf, array.Str()...)
+	} else if IsVector(t) {
+		return append(buf, strings.ReplaceAll(strings.Trim(array.Str(), "{}"), ",", " ")...)
+	}
+	element := Element(t)
+	return appendList(buf, Elements(array, t), func(b []byte, v value.Value) []byte { return AppendText(b, v, element, zone) })
+}
+
+// parseArray returns the elements in an array's text.
+func parseArray(s string, array value.Type, zone *time.Location) (elements []value.Value, _ error) {
+	rest, t := strings.Trim(s, spaces), Element(array)
+	if IsVector(array) {
+		rest = "{" + strings.Join(strings.Fields(s), ",") + "}"
+	} else if strings.HasPrefix(rest, "[") && strings.Contains(rest, "]={") {
+		return nil, sqlerr.NotSupported.New("an array with explicit bounds")
+	}
+	rest, ok := strings.CutPrefix(rest, "{")
 	if ok && strings.TrimLeft(rest, spaces) == "}" {
 		return nil, nil
 	}
 	for ok {
 		if rest = strings.TrimLeft(rest, spaces); strings.HasPrefix(rest, "{") {
-			return nil, sqlerr.NotSupported.New("an array of several dimensions")
+			return nil, ErrDimensions
 		}
 		text, end := cutElement(rest)
 		if end == 0 || end == len(rest) {
 			break
 		}
-		element, err := ParseText(text, Element(array), nil)
+		element, err := ParseText(text, t, zone)
 		if strings.EqualFold(strings.TrimRight(rest[:end], spaces), "null") {
 			element, err = value.Null, nil
 		}

@@ -45,6 +45,9 @@ func Fit(v value.Value, t value.Type, explicit bool) (value.Value, error) {
 		fitted := Float(v.Float(), t)
 		return fitted, CheckFloat(fitted.Float(), math.IsInf(v.Float(), 0), v.Float() == 0)
 	case value.KindString:
+		if IsArray(t) {
+			return fitArray(v, t, explicit)
+		}
 		s := v.Str()
 		if t.Length > 0 && len(s) > t.Length {
 			if s = t.Collation.Prefix(s, t.Length); !explicit && strings.TrimRight(v.Str()[len(s):], " ") != "" {
@@ -56,7 +59,9 @@ func Fit(v value.Value, t value.Type, explicit bool) (value.Value, error) {
 		}
 		return value.String(s), nil
 	case value.KindDateTime, value.KindTime:
-		if t.Scale < value.MaxTimeScale {
+		if t.Name == Interval.Name {
+			return fitInterval(v, t)
+		} else if t.Scale < value.MaxTimeScale && Infinite(v) == 0 {
 			unit := time.Duration(math.Pow10(9 - t.Scale))
 			if t.Kind == value.KindTime {
 				return value.Time(v.Duration().Round(unit), value.MaxTimeScale), nil
@@ -86,6 +91,9 @@ func fitInt(v value.Value, t value.Type) (value.Value, error) {
 		f := math.RoundToEven(v.Float())
 		v, fits = value.Int(int64(f)), f >= math.MinInt64 && f < -math.MinInt64
 	default:
+		if v.IsNaN() {
+			return value.Null, failure.New("0A000", "cannot convert NaN to %s", Name(t))
+		}
 		v, _ = v.Integer()
 		fits = v.Kind() == value.KindInt
 	}

@@ -1,13 +1,16 @@
 package datum
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/isola/isola/internal/dialect/postgres/failure"
+	"github.com/isola/isola/internal/sqlerr"
 	"github.com/isola/isola/internal/value"
 )
 
@@ -84,16 +87,27 @@ var units = []struct {
 	{" d day days ", value.Interval{Days: 1}},
 	{" w week weeks ", value.Interval{Days: 7}},
 	{" mon mons month months ", value.Interval{Months: 1}},
-	{" quarter ", value.Interval{Months: 3}},
+	{" qtr quarter ", value.Interval{Months: 3}},
 	{" y yr yrs year years ", value.Interval{Months: 12}},
-	{" decade decades ", value.Interval{Months: 120}},
+	{" dec decs decade decades ", value.Interval{Months: 120}},
+	{" c cent century centuries ", value.Interval{Months: 1200}},
+	{" mil mils millennium millennia ", value.Interval{Months: 12000}},
 }
 
-// intervalPart has a sign and then either hours, minutes and seconds or a number and its unit.
-var intervalPart = regexp.MustCompile(`^\s*([-+]?)\s*(?:(\d+):(\d+)(?::([\d.]+))?|(\d+\.?\d*|\.\d+)\s*([a-z]*))`)
+var (
+	// intervalPart has a sign and then hours, minutes and seconds; years and months; or a number and its unit.
+	intervalPart = regexp.MustCompile(`^[\s,]*([-+]?)\s*(?:(\d+):(\d+(?:\.\d*)?)(?::(\d+(?:\.\d*)?))?|(\d+)-(\d+)\b|(\d+\.?\d*|\.\d+)\s*([a-z]*))`)
+	isoInterval  = regexp.MustCompile(`^p((?:-?[\d.]+[ymwd])*)(?:t((?:-?[\d.]+[hms])*))?$`)
+)
 
-func parseInterval(s string) (value.Value, error) {
+func parseInterval(s string, t value.Type) (value.Value, error) {
 	rest, ago := strings.CutSuffix(strings.TrimPrefix(strings.ToLower(strings.Trim(s, spaces)), "@"), " ago")
+	if m := isoInterval.FindStringSubmatch(rest); m != nil {
+		rest = strings.ReplaceAll(m[1], "m", "mon") + m[2]
+	} else if infinities[rest] != 0 {
+		return value.Null, sqlerr.NotSupported.New("an infinite interval")
+	}
+	_, bare := fieldRange(t) // the unit of a last number that has none
 	var months, days, micros float64
 	for m := intervalPart.FindStringSubmatch(rest); m != nil; m = intervalPart.FindStringSubmatch(rest) {
 		field := func(i int) float64 {
@@ -103,20 +117,49 @@ func parseInterval(s string) (value.Value, error) {
 			}
 			return f
 		}
-		rest = rest[len(m[0]):]
-		unit, ok := Unit(m[6])
-		switch {
-		case m[6] == "" && rest == "":
-			unit.Micros = 1e6
-		case m[6] == "":
-			unit.Days = 1
-		case !ok:
-			rest = "?"
+		if rest = rest[len(m[0]):]; m[8] == "" && rest == "" {
+			m[8] = cmp.Or(bare, "second")
 		}
-		months, days = months+field(5)*float64(unit.Months), days+field(5)*float64(unit.Days)
-		if micros += field(5)*float64(unit.Micros) + ((field(2)*60+field(3))*60+field(4))*1e6; rest == "" {
+		unit, ok := Unit(cmp.Or(m[8], "day"))
+		if !ok {
+			break
+		} else if strings.Contains(m[3], ".") { // minutes and seconds
+			m[2], m[3], m[4] = "0", m[2], m[3]
+		}
+		if math.Abs(field(3)) > 59 || math.Abs(field(4)) > 60 || math.Abs(field(6)) > 11 {
+			return value.Null, failure.New("22015", `interval field value out of range: "%s"`, s)
+		}
+		counted := field(7) * float64(unit.Months)
+		if unit.Months > 1 {
+			counted = math.RoundToEven(counted)
+		}
+		months, days = months+counted+field(5)*12+field(6), days+field(7)*float64(unit.Days)
+		if micros += field(7)*float64(unit.Micros) + ((field(2)*60+field(3))*60+field(4))*1e6; rest == "" {
 			return Spread(months, days, micros)
 		}
 	}
 	return value.Null, failure.New("22007", `invalid input syntax for type interval: "%s"`, s)
+}
+
+// Truncate drops the parts of an interval that are shorter than a unit.
+func Truncate(i, unit value.Interval) value.Interval {
+	switch {
+	case unit.Months > 0:
+		return value.Interval{Months: i.Months - i.Months%unit.Months}
+	case unit.Days > 0:
+		i.Micros = 0
+	default:
+		i.Micros -= i.Micros % unit.Micros
+	}
+	return i
+}
+
+func fitInterval(v value.Value, t value.Type) (value.Value, error) {
+	i := v.Interval()
+	if _, last := fieldRange(t); last != "" && last != "second" {
+		unit, _ := Unit(last)
+		i = Truncate(i, unit)
+	}
+	i.Micros = int64(time.Duration(i.Micros).Round(time.Duration(math.Pow10(value.MaxTimeScale - t.Scale))))
+	return Span(i)
 }

@@ -29,6 +29,8 @@ func AppendText(buf []byte, v value.Value, t value.Type, zone *time.Location) []
 		return appendTemporal(buf, v, t, zone)
 	case t.IsBinary():
 		return hex.AppendEncode(append(buf, `\x`...), []byte(v.Str()))
+	case t.Name != "" && kind == value.KindString:
+		return appendNamed(buf, v, t, zone)
 	case t.Fixed:
 		buf = append(buf, v.Str()...)
 		for range t.Length - utf8.RuneCountInString(v.Str()) {
@@ -37,6 +39,22 @@ func AppendText(buf []byte, v value.Value, t value.Type, zone *time.Location) []
 		return buf
 	}
 	return v.AppendText(buf)
+}
+
+func appendNamed(buf []byte, v value.Value, t value.Type, zone *time.Location) []byte {
+	switch {
+	case IsArray(t):
+		return appendArray(buf, v, t, zone)
+	case t.Definition != "":
+		return append(buf, EnumOf(t).Label(v)...)
+	case t == Inet:
+		return append(buf, Host(v, false)...)
+	case t == Timetz:
+		return appendZonedClock(buf, v)
+	case t == Record:
+		v = Elements(v, TextArray)[0]
+	}
+	return append(buf, v.Str()...)
 }
 
 func appendFloat(buf []byte, f float64, size int) []byte {
@@ -75,8 +93,8 @@ func ParseText(s string, t value.Type, zone *time.Location) (value.Value, error)
 		return parseNumeric(s)
 	case t.Kind == value.KindFloat:
 		return parseFloat(s, t)
-	case t.Kind.IsTemporal():
-		return parseTemporal(s, Base(t), zone)
+	case t.Kind.IsTemporal() || t == Timetz:
+		return parseTemporal(s, t, zone)
 	case t.IsBinary():
 		return parseBytes(s)
 	case t == UUID:
@@ -86,8 +104,16 @@ func ParseText(s string, t value.Type, zone *time.Location) (value.Value, error)
 		}
 		return value.String(id.String()), nil
 	case IsArray(t):
-		elements, err := ParseArray(s, t)
+		elements, err := parseArray(s, t, zone)
 		return Array(elements), err
+	case t.Definition != "":
+		return EnumOf(t).parse(s)
+	case t == JSON || t == JSONB:
+		return parseJSON(s, t)
+	case t == Inet || t == Cidr:
+		return parseAddress(s, t)
+	case t == Record:
+		return value.Null, failure.New("0A000", "input of anonymous composite types is not implemented")
 	case t.Fixed:
 		s = strings.TrimRight(s, " ")
 	}
@@ -140,6 +166,8 @@ func parseNumeric(s string) (value.Value, error) {
 	text := strings.Trim(s, spaces)
 	if v, ok := value.ParseDecimal(text); ok {
 		return v, nil
+	} else if strings.EqualFold(text, "NaN") {
+		return value.NaN, nil
 	}
 	if _, err := strconv.ParseFloat(text, 64); err == nil && !strings.ContainsAny(text, "xX_") {
 		return value.Null, sqlerr.NotSupported.New("the numeric value " + text)

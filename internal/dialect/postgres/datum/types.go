@@ -1,12 +1,11 @@
 // Package datum holds PostgreSQL's types: their names, their OIDs and the text of their values.
 //
 // A character(n) is held without its padding, which only its text shows, so that it compares and
-// converts as any other string. A uuid and an array are held as their text, and a regclass as its
-// table's name.
+// converts as any other string. A uuid, an array, JSON and an address are held as text, under a
+// collation that orders them, and a regclass and its kin as the name that they stand for.
 package datum
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/isola/isola/internal/dialect/postgres/failure"
@@ -44,48 +43,85 @@ var (
 	Interval    = value.Type{Kind: value.KindTime, Scale: value.MaxTimeScale, Name: "interval"}
 	Timestamp   = value.Type{Kind: value.KindDateTime, Scale: value.MaxTimeScale}
 	Timestamptz = value.Type{Kind: value.KindDateTime, Scale: value.MaxTimeScale, Name: value.NameInstant}
-	Int4Array   = namedString("integer[]")
-	Int8Array   = namedString("bigint[]")
-	TextArray   = namedString("text[]")
+	Timetz      = structured("timetz", value.ZonedClock)
+
+	JSON  = namedString("json")
+	JSONB = structured("jsonb", value.Document)
+	Inet  = structured("inet", value.Address)
+	Cidr  = structured("cidr", value.Address)
+	// A Record is held as a list of its text and its JSON, so that no type need describe its fields.
+	Record = namedString("record")
+
+	Xid          = value.Type{Kind: value.KindInt, Size: 8, Name: "xid"}
+	Xid8         = value.Type{Kind: value.KindInt, Size: 8, Name: "xid8"}
+	Regproc      = namedString("regproc")
+	Regnamespace = namedString("regnamespace")
+	Regrole      = namedString("regrole")
+	NodeTree     = namedString("pg_node_tree")
+	ACLItem      = namedString("aclitem")
+
+	Int4Array = structured("int4[]", value.NumberList)
+	Int8Array = structured("int8[]", value.NumberList)
+	TextArray = structured("text[]", value.TextList)
+	// The vectors are arrays that start at 0 and are shown with spaces.
+	Int2Vector = structured("int2vector", value.NumberList)
+	OidVector  = structured("oidvector", value.NumberList)
 )
+
+func structured(name string, c value.Collation) value.Type {
+	return value.Type{Kind: value.KindString, Collation: c, Name: name}
+}
 
 // An Entry is a type with its OID, its name in the catalog and its name in messages.
 type Entry struct {
 	Type        value.Type
 	OID         uint32
+	ArrayOID    uint32 // 0 if it has no array type
 	Name, Shown string
 }
 
 // Types lists all the types, the commonest first.
-var Types = []Entry{
-	{Int4, 23, "int4", "integer"},
-	{Int8, 20, "int8", "bigint"},
-	{Text, 25, "text", "text"},
-	{Bool, 16, "bool", "boolean"},
-	{Numeric, 1700, "numeric", "numeric"},
-	{Varchar, 1043, "varchar", "character varying"},
-	{Bpchar, 1042, "bpchar", "character"},
-	{Int2, 21, "int2", "smallint"},
-	{Float8, 701, "float8", "double precision"},
-	{Float4, 700, "float4", "real"},
-	{Timestamptz, 1184, "timestamptz", "timestamp with time zone"},
-	{Timestamp, 1114, "timestamp", "timestamp without time zone"},
-	{Date, 1082, "date", "date"},
-	{Time, 1083, "time", "time without time zone"},
-	{Interval, 1186, "interval", "interval"},
-	{Bytea, 17, "bytea", "bytea"},
-	{UUID, 2950, "uuid", "uuid"},
-	{Unknown, 705, "unknown", "unknown"},
-	{Void, 2278, "void", "void"},
-	{Oid, 26, "oid", "oid"},
-	{Char, 18, "char", `"char"`},
-	{Identifier, 19, "name", "name"},
-	{Regclass, 2205, "regclass", "regclass"},
-	{Regtype, 2206, "regtype", "regtype"},
-	{Int4Array, 1007, "_int4", "integer[]"},
-	{Int8Array, 1016, "_int8", "bigint[]"},
-	{TextArray, 1009, "_text", "text[]"},
-}
+var Types = withArrays([]Entry{
+	{Int4, 23, 1007, "int4", "integer"},
+	{Int8, 20, 1016, "int8", "bigint"},
+	{Text, 25, 1009, "text", "text"},
+	{Bool, 16, 1000, "bool", "boolean"},
+	{Numeric, 1700, 1231, "numeric", "numeric"},
+	{Varchar, 1043, 1015, "varchar", "character varying"},
+	{Bpchar, 1042, 1014, "bpchar", "character"},
+	{Int2, 21, 1005, "int2", "smallint"},
+	{Float8, 701, 1022, "float8", "double precision"},
+	{Float4, 700, 1021, "float4", "real"},
+	{Timestamptz, 1184, 1185, "timestamptz", "timestamp with time zone"},
+	{Timestamp, 1114, 1115, "timestamp", "timestamp without time zone"},
+	{Date, 1082, 1182, "date", "date"},
+	{Time, 1083, 1183, "time", "time without time zone"},
+	{Interval, 1186, 1187, "interval", "interval"},
+	{Bytea, 17, 1001, "bytea", "bytea"},
+	{UUID, 2950, 2951, "uuid", "uuid"},
+	{Unknown, 705, 0, "unknown", "unknown"},
+	{Void, 2278, 0, "void", "void"},
+	{Oid, 26, 1028, "oid", "oid"},
+	{Char, 18, 1002, "char", `"char"`},
+	{Identifier, 19, 1003, "name", "name"},
+	{Regclass, 2205, 2210, "regclass", "regclass"},
+	{Regtype, 2206, 2211, "regtype", "regtype"},
+	{JSONB, 3802, 3807, "jsonb", "jsonb"},
+	{JSON, 114, 199, "json", "json"},
+	{Timetz, 1266, 1270, "timetz", "time with time zone"},
+	{Inet, 869, 1041, "inet", "inet"},
+	{Cidr, 650, 651, "cidr", "cidr"},
+	{Record, 2249, 2287, "record", "record"},
+	{Xid, 28, 1011, "xid", "xid"},
+	{Xid8, 5069, 271, "xid8", "xid8"},
+	{Regproc, 24, 1008, "regproc", "regproc"},
+	{Regnamespace, 4089, 4090, "regnamespace", "regnamespace"},
+	{Regrole, 4096, 4097, "regrole", "regrole"},
+	{NodeTree, 194, 0, "pg_node_tree", "pg_node_tree"},
+	{ACLItem, 1033, 1034, "aclitem", "aclitem"},
+	{Int2Vector, 22, 0, "int2vector", "int2vector"},
+	{OidVector, 30, 0, "oidvector", "oidvector"},
+})
 
 // Base returns a type without its modifiers. That of a bare NULL is Unknown.
 func Base(t value.Type) value.Type {
@@ -97,9 +133,11 @@ func Base(t value.Type) value.Type {
 	case value.KindDecimal:
 		return Numeric
 	case value.KindTime, value.KindDateTime:
-		t.Scale = value.MaxTimeScale
+		t.Length, t.Scale = 0, value.MaxTimeScale
 	case value.KindString:
-		if t.Length > 0 && !t.Fixed {
+		if IsArray(t) {
+			t.Size, t.Scale = 0, 0
+		} else if t.Length > 0 && !t.Fixed {
 			return Varchar
 		}
 		t.Length = 0
@@ -107,18 +145,21 @@ func Base(t value.Type) value.Type {
 	return t
 }
 
-func entryOf(t value.Type) Entry {
-	t = Base(t)
+// EntryOf describes a type, without its modifiers.
+func EntryOf(t value.Type) Entry {
+	if t = Base(t); t.Definition != "" {
+		return EnumOf(t).entry(t)
+	}
 	for i := range Types {
 		if Types[i].Type == t {
 			return Types[i]
 		}
 	}
-	return entryOf(Text)
+	return EntryOf(Text)
 }
 
 // OID returns the number by which clients know a type.
-func OID(t value.Type) uint32 { return entryOf(t).OID }
+func OID(t value.Type) uint32 { return EntryOf(t).OID }
 
 // ByOID is the inverse of OID.
 func ByOID(oid uint32) (value.Type, bool) {
@@ -131,78 +172,29 @@ func ByOID(oid uint32) (value.Type, bool) {
 }
 
 // Name returns what messages call a type, without its modifiers.
-func Name(t value.Type) string { return entryOf(t).Shown }
-
-// FullName is Name with a string's length or a numeric's precision and scale.
-func FullName(t value.Type) string {
-	switch {
-	case t.Length <= 0:
-		return Name(t)
-	case t.Kind == value.KindDecimal:
-		return Name(t) + "(" + strconv.Itoa(t.Length) + "," + strconv.Itoa(t.Scale) + ")"
-	}
-	return Name(t) + "(" + strconv.Itoa(t.Length) + ")"
-}
+func Name(t value.Type) string { return EntryOf(t).Shown }
 
 // missing lists PostgreSQL's types that Isola lacks.
-const missing = " json jsonb jsonpath xml money inet cidr macaddr macaddr8 bit varbit timetz point line lseg box path polygon circle" +
-	" tsvector tsquery int4range int8range numrange daterange tsrange tstzrange tid xid xid8 cid pg_lsn record regproc regnamespace regrole "
+const missing = " jsonpath xml money macaddr macaddr8 bit varbit point line lseg box path polygon circle hstore citext" +
+	" tsvector tsquery int4range int8range numrange daterange tsrange tstzrange tid cid pg_lsn pg_snapshot "
 
 // Named returns the type of a name in the catalog. An array's is its element's after "_" or before "[]".
 func Named(name string, modifiers []int) (value.Type, error) {
 	if element, ok := strings.CutSuffix(name, "[]"); ok {
-		name = "_" + element
+		t, err := Named(element, modifiers)
+		if err != nil {
+			return t, err
+		}
+		return ArrayOf(t)
 	}
 	for _, e := range Types {
 		if e.Name == name {
 			return modified(e, modifiers)
 		}
 	}
-	if element, ok := strings.CutPrefix(name, "_"); ok {
-		return value.Type{}, sqlerr.NotSupported.New("the type " + element + "[]")
-	} else if strings.Contains(missing, " "+name+" ") {
+	if strings.Contains(missing, " "+name+" ") {
 		return value.Type{}, sqlerr.NotSupported.New("the type " + name)
 	}
 	return value.Type{}, failure.New("42704", `type "%s" does not exist`, name)
 }
 
-// The limits of modifiers.
-const (
-	maxLength = 10 << 20
-	// MaxPrecision and MaxScale are the most whole and fraction digits that a numeric keeps.
-	MaxPrecision = 1000
-	MaxScale     = 100
-)
-
-func modified(e Entry, modifiers []int) (value.Type, error) {
-	t := e.Type
-	if len(modifiers) == 0 {
-		return t, nil
-	}
-	switch n := modifiers[0]; {
-	case t == Numeric && len(modifiers) <= 2:
-		if t.Length, t.Scale = n, 0; len(modifiers) == 2 {
-			t.Scale = modifiers[1]
-		}
-		if n < 1 || n > MaxPrecision {
-			return t, failure.New("22023", "NUMERIC precision %d must be between 1 and %d", n, MaxPrecision)
-		} else if t.Scale < 0 || t.Scale > min(n, MaxScale) {
-			return t, sqlerr.NotSupported.New("the type " + FullName(t))
-		}
-	case len(modifiers) > 1 || n < 0:
-		return t, failure.New("22023", "invalid type modifier")
-	case t == Varchar || t == Bpchar:
-		if t.Length, t.Name = n, ""; n < 1 {
-			return t, failure.New("22023", "length for type %s must be at least 1", strings.TrimPrefix(e.Name, "bp"))
-		} else if n > maxLength {
-			return t, failure.New("22023", "length for type %s cannot exceed %d", strings.TrimPrefix(e.Name, "bp"), maxLength)
-		}
-	case t == Timestamp || t == Timestamptz || t == Time:
-		t.Scale = min(n, value.MaxTimeScale)
-	case t == Interval:
-		return t, sqlerr.NotSupported.New("an interval with fields or a precision")
-	default:
-		return t, failure.New("42601", `type modifier is not allowed for type "%s"`, e.Name)
-	}
-	return t, nil
-}

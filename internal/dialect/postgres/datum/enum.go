@@ -1,0 +1,33 @@
+package datum
+
+import (
+	"github.com/isola/isola/internal/dialect/postgres/failure"
+	"github.com/isola/isola/internal/value"
+)
+
+// An Enum is the definition that an enum type, or an array of one, carries.
+type Enum struct{ value.Enum }
+
+// EnumOf returns the definition of a type that has one.
+func EnumOf(t value.Type) Enum { return Enum{t.Enum()} }
+
+// IsEnum reports whether t is an enum type.
+func IsEnum(t value.Type) bool { return t.Name == value.NameEnum }
+
+// arrayOIDs is added to the OID of an enum type for that of its array.
+const arrayOIDs = 1 << 30
+
+func (e Enum) entry(t value.Type) Entry {
+	if IsArray(t) {
+		return Entry{t, e.Number() + arrayOIDs, 0, "_" + e.Name(), e.Name() + "[]"}
+	}
+	return Entry{t, e.Number(), e.Number() + arrayOIDs, e.Name(), e.Name()}
+}
+
+func (e Enum) parse(label string) (value.Value, error) {
+	v, ok := e.Value(label)
+	if !ok {
+		return v, failure.New("22P02", `invalid input value for enum %s: "%s"`, e.Name(), label)
+	}
+	return v, nil
+}
