@@ -4,7 +4,6 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -30,12 +29,9 @@ var postgres = manner{
 	prepare:  func(s *session.Session, text string) (*session.Statement, error) { return s.PrepareTyped(text, nil) },
 	argument: postgresArgument,
 	value:    postgresValue,
-	typeName: func(t value.Type) string {
-		oid := datum.OID(t)
-		return strings.ToUpper(datum.Types[slices.IndexFunc(datum.Types, func(e datum.Entry) bool { return e.OID == oid })].Name)
-	},
-	result: func(_ *session.Session, r session.Result) driver.Result { return driver.RowsAffected(r.Affected) },
-	word:   func(r *sqlerr.Report) string { return fmt.Sprintf("ERROR: %s (SQLSTATE %s)", r.Message, r.State) },
+	typeName: func(t value.Type) string { return strings.ToUpper(datum.EntryOf(t).Name) },
+	result:   func(_ *session.Session, r session.Result) driver.Result { return driver.RowsAffected(r.Affected) },
+	word:     func(r *sqlerr.Report) string { return fmt.Sprintf("ERROR: %s (SQLSTATE %s)", r.Message, r.State) },
 }
 
 // postgresArgument reads an argument's text as the type wanted, unless it is of that type already.
@@ -100,6 +96,10 @@ func postgresValue(v value.Value, t *value.Type, zone *time.Location) driver.Val
 		return v.IsTrue()
 	case kind == value.KindUint:
 		return v.Int()
+	case *t == datum.JSON || *t == datum.JSONB:
+		return []byte(v.Str())
+	case datum.Infinite(v) != 0 || kind == value.KindString && t.Name != "":
+		return string(datum.AppendText(nil, v, *t, zone))
 	case t.Name == value.NameInstant:
 		return v.Civil().In(time.UTC).In(zone)
 	case kind == value.KindDate || kind == value.KindDateTime:

@@ -104,6 +104,12 @@ type In struct {
 	List    []Expr
 }
 
+// An Among is "Operand = ANY (List)", where the list is one value, such as an array.
+type Among struct {
+	isExpr
+	Operand, List Expr
+}
+
 // A Between is "Operand [NOT] BETWEEN Low AND High".
 type Between struct {
 	isExpr

@@ -194,6 +194,8 @@ func (b *block) bindPredicate(e ast.Expr) (term, error) {
 		return term{Expr: expr.IsNull(t.Expr, e.Not), limit: restrictNull(t, e.Not)}, err
 	case *ast.In:
 		return b.bindIn(e)
+	case *ast.Among:
+		return b.bindAmong(e)
 	case *ast.Between:
 		return b.bindBetween(e)
 	case *ast.Like:

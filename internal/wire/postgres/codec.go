@@ -1,6 +1,7 @@
 package postgres
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
 	"time"
@@ -17,6 +18,14 @@ import (
 
 // epoch is what the binary forms of dates and timestamps count from, in microseconds since 1970.
 const epoch = 946_684_800_000_000
+
+// jsonbVersion comes before the text of a jsonb, in its binary form.
+const jsonbVersion = 1
+
+// endless returns the number that stands for an infinite date or timestamp, or 0 for a finite one.
+func endless(v value.Value, greatest int64) int64 {
+	return [...]int64{-greatest - 1, 0, greatest}[datum.Infinite(v)+1]
+}
 
 // A field is a column or a parameter: its type, and the format of its values.
 type field struct {
@@ -45,22 +54,15 @@ func (f *field) size() int {
 		return 4
 	case pgtype.Int8OID, pgtype.Float8OID, pgtype.TimeOID, pgtype.TimestampOID, pgtype.TimestamptzOID:
 		return 8
+	case pgtype.TimetzOID:
+		return 12
 	case pgtype.UUIDOID, pgtype.IntervalOID:
 		return 16
 	}
 	return -1
 }
 
-// modifier packs a string's length or a numeric's precision and scale, or is -1.
-func (f *field) modifier() int {
-	switch {
-	case f.Length == 0:
-		return -1
-	case f.Kind == value.KindDecimal:
-		return (f.Length<<16 | f.Scale) + lengthSize
-	}
-	return f.Length + lengthSize
-}
+func (f *field) modifier() int { return datum.Modifier(f.Type) }
 
 // A codec converts values that are not NULL to and from both formats.
 type codec struct {
@@ -82,16 +84,24 @@ func (c *codec) encode(b []byte, v value.Value, f *field) ([]byte, error) {
 	case pgtype.Float8OID:
 		n = int64(math.Float64bits(v.Float()))
 	case pgtype.TimestampOID, pgtype.TimestamptzOID:
-		n = v.Civil().In(time.UTC).UnixMicro() - epoch
+		n = cmp.Or(endless(v, math.MaxInt64), v.Civil().In(time.UTC).UnixMicro()-epoch)
 	case pgtype.DateOID:
-		n = (v.Civil().In(time.UTC).UnixMicro() - epoch) / value.MicrosPerDay
+		n = cmp.Or(endless(v, math.MaxInt32), (v.Civil().In(time.UTC).UnixMicro()-epoch)/value.MicrosPerDay)
+	case pgtype.JSONBOID:
+		return append(append(b, jsonbVersion), v.Str()...), nil
+	case pgtype.TimetzOID:
+		at := datum.ClockOf(v)
+		_, east := at.Zone()
+		return binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint64(b, uint64(value.CivilOf(at).Clock().Microseconds())), uint32(-east)), nil
 	case pgtype.ByteaOID:
 		return append(b, v.Str()...), nil
 	case pgtype.IntervalOID:
 		i := v.Interval()
 		return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(b, uint64(i.Micros)), uint64(i.Days)<<32|uint64(uint32(i.Months))), nil
 	default:
-		if f.isText() {
+		if datum.IsArray(f.Type) {
+			return c.encodeArray(b, v, f.Type)
+		} else if f.isText() {
 			return datum.AppendText(b, v, f.Type, nil), nil
 		}
 		return c.convert(b, datum.AppendText(nil, v, f.Type, nil), f, pgtype.TextFormatCode, pgtype.BinaryFormatCode)
@@ -102,10 +112,10 @@ func (c *codec) encode(b []byte, v value.Value, f *field) ([]byte, error) {
 // isText reports whether the type's binary form is its text.
 func (f *field) isText() bool {
 	switch f.oid {
-	case pgtype.TextOID, pgtype.VarcharOID, pgtype.BPCharOID, pgtype.NameOID, pgtype.QCharOID, pgtype.UnknownOID:
+	case pgtype.TextOID, pgtype.VarcharOID, pgtype.BPCharOID, pgtype.NameOID, pgtype.QCharOID, pgtype.UnknownOID, pgtype.JSONOID:
 		return true
 	}
-	return f.Type == datum.Void
+	return f.Type == datum.Void || f.Type == datum.NodeTree || datum.IsEnum(f.Type)
 }
 
 var errBadBinary = failure.New("22P03", "incorrect binary data format")
@@ -115,6 +125,8 @@ func (c *codec) decode(b []byte, f field) (value.Value, error) {
 	switch {
 	case !f.binary || f.isText():
 		return datum.ParseText(string(b), f.Type, c.zone())
+	case datum.IsArray(f.Type):
+		return c.decodeArray(b, f.Type)
 	case size > len(b):
 		return value.Null, violation("insufficient data left in message")
 	case size > 0 && size < len(b):
@@ -131,7 +143,18 @@ func (c *codec) decode(b []byte, f field) (value.Value, error) {
 	case pgtype.Float8OID:
 		return value.Float(math.Float64frombits(bigEndian(b))), nil
 	case pgtype.TimestampOID, pgtype.TimestamptzOID:
+		if n := signed(b); n == math.MaxInt64 || n == math.MinInt64 {
+			return datum.Infinity(cmp.Compare(n, 0), f.Type), nil
+		}
 		return datum.Moment(time.UnixMicro(signed(b)).Add(epoch * time.Microsecond).UTC())
+	case pgtype.JSONBOID:
+		if len(b) == 0 || b[0] != jsonbVersion {
+			return value.Null, errBadBinary
+		}
+		return datum.ParseText(string(b[1:]), f.Type, nil)
+	case pgtype.TimetzOID:
+		clock := time.UnixMicro(signed(b[:8])).UTC()
+		return datum.ZonedClock(value.CivilOf(clock).In(time.FixedZone("", -int(signed(b[8:]))))), nil
 	case pgtype.ByteaOID:
 		return value.String(string(b)), nil
 	case pgtype.IntervalOID:

@@ -197,4 +197,3 @@ func Named(name string, modifiers []int) (value.Type, error) {
 	}
 	return value.Type{}, failure.New("42704", `type "%s" does not exist`, name)
 }
-

@@ -48,6 +48,9 @@ func (l *Library) truth(construct string, e expr.Expr) expr.Expr {
 // Cast implements expr.Language.
 func (l *Library) Cast(e expr.Expr, to value.Type) expr.Expr {
 	to.Length = max(to.Length, 0)
+	if to.Name == datum.Interval.Name && to.Length > 0 && e.Type == datum.Unknown { // its fields say what a bare number counts
+		e = expr.Map(l.Convert(e, datum.Text), datum.Interval, func(v value.Value) (value.Value, error) { return l.parse(v.Str(), to) })
+	}
 	converted, ok := l.coerce(e, datum.Base(to), explicit)
 	if !ok {
 		l.mistake(failure.New("42846", "cannot cast type %s to %s", datum.Name(e.Type), datum.Name(to)))
@@ -123,7 +126,8 @@ func (l *Library) coerce(e expr.Expr, to value.Type, allowed context) (_ expr.Ex
 		return converted, true
 	}
 	// What depends on the time, the zone or the catalog cannot be kept with the plan.
-	stable := to.Kind == value.KindDateTime || to == datum.Date || to == datum.Regclass || from == datum.Timestamptz
+	stable := to.Kind == value.KindDateTime || to == datum.Date || to == datum.Regclass || from == datum.Timestamptz ||
+		to == datum.Timetz || datum.IsArray(to) && datum.Element(to) == datum.Timestamptz
 	if to != datum.Regclass {
 		v, err := converted.Eval()
 		if err == nil && !stable {
@@ -146,11 +150,22 @@ func (l *Library) conversion(from, to value.Type) func(value.Value) (value.Value
 		return l.toRegclass
 	case from == datum.Regclass && to.Kind == value.KindInt:
 		return l.relationNumber
+	case datum.IsArray(from) && datum.IsArray(to):
+		if convert := l.conversion(datum.Element(from), datum.Element(to)); convert != nil {
+			return func(v value.Value) (value.Value, error) { return datum.MapArray(v, from, convert) }
+		}
+		return nil
+	case from == datum.JSONB && to.Kind.IsNumber():
+		return func(v value.Value) (value.Value, error) { return l.fromJSON(v, to) }
+	case from == datum.Inet && isText(to):
+		return nil
+	case from == datum.Inet && to == datum.Cidr:
+		return func(v value.Value) (value.Value, error) { return datum.Address(datum.Prefix(v).Masked()), nil }
 	case fromText:
 		return func(v value.Value) (value.Value, error) { return l.parse(v.String(), to) }
 	case from == datum.Bool && isText(to):
 		return func(v value.Value) (value.Value, error) { return value.String(strconv.FormatBool(v.IsTrue())), nil }
-	case to.Kind == value.KindString:
+	case to.Kind == value.KindString, from == datum.Timetz:
 		return func(v value.Value) (value.Value, error) { return l.parse(l.show(v, from), to) }
 	case to == datum.Bool:
 		return func(v value.Value) (value.Value, error) { return value.Bool(v.IsTrue()), nil }

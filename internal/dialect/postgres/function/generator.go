@@ -44,7 +44,7 @@ func (l *Library) integerSeries(args []expr.Expr) (*expr.Generator, error) {
 
 func unnest(array expr.Expr) *expr.Generator {
 	rows := func(args []value.Value, yield func(...value.Value) error) error {
-		elements, err := datum.ParseArray(args[0].Str(), array.Type)
+		elements, err := datum.Elements(args[0], array.Type), error(nil)
 		for i := 0; err == nil && i < len(elements); i++ {
 			err = yield(elements[i : i+1]...)
 		}

@@ -5,7 +5,6 @@
 package function
 
 import (
-	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -39,77 +38,44 @@ func (*Library) Traits() expr.Traits {
 	return expr.Traits{LateLocks: true, Standard: true, TransactionalSchema: true, ErrorsAbort: true}
 }
 
-// A call is the arguments of a function, none of them NULL.
+// A call is the arguments of a function.
 type call struct {
 	*Library
 	args []value.Value
+	*site
 }
 
 func (c call) text(i int) string   { return c.args[i].Str() }
 func (c call) int(i int) int       { return int(c.args[i].Int()) }
 func (c call) float(i int) float64 { return c.args[i].Float() }
 
+// optional returns an argument, or NULL if it was left out.
+func (c call) optional(i int) value.Value {
+	if i < len(c.args) {
+		return c.args[i]
+	}
+	return value.Null
+}
+
 type body func(call) (value.Value, error)
 
 // A builtin is a body for the signatures that match a pattern. In "a b(text,int4|int8,?bool) text"
 // there are two names, a choice of types and a parameter that may be left out. A result of "same"
-// is the first parameter's type, and a final "!" makes the function volatile.
+// is the first parameter's type, a "?" after it lets NULLs reach the body, and a final "!" makes the
+// function volatile. A last parameter with "..." may be repeated.
 type builtin struct {
 	pattern string
 	run     body
-}
-
-// An overload is one signature of a function.
-type overload struct {
-	params   []value.Type
-	result   value.Type
-	volatile bool
-	run      body
 }
 
 // overloads lists each name's signatures. Of those that fit a call equally well, the first wins.
 var overloads = sync.OnceValue(func() map[string][]overload {
 	all := map[string][]overload{}
 	for _, b := range slices.Concat(numberFunctions, stringFunctions, timeFunctions, arrayFunctions, sessionFunctions, advisoryFunctions()) {
-		names, rest, _ := strings.Cut(b.pattern, "(")
-		params, result, _ := strings.Cut(rest, ") ")
-		result, volatile := strings.CutSuffix(result, "!")
-		for _, types := range signatures(nil, strings.FieldsFunc(params, func(r rune) bool { return r == ',' })) {
-			o := overload{params: types, volatile: volatile, run: b.run}
-			if result == "same" {
-				o.result = types[0]
-			} else {
-				o.result = typeNamed(result)
-			}
-			for name := range strings.SplitSeq(names, " ") {
-				all[name] = append(all[name], o)
-			}
-		}
+		register(all, b)
 	}
 	return all
 })
-
-func signatures(start []value.Type, params []string) (all [][]value.Type) {
-	if len(params) == 0 {
-		return [][]value.Type{start}
-	}
-	choices, optional := strings.CutPrefix(params[0], "?")
-	if optional {
-		all = append(all, start)
-	}
-	for name := range strings.SplitSeq(choices, "|") {
-		all = append(all, signatures(append(slices.Clip(start), typeNamed(name)), params[1:])...)
-	}
-	return all
-}
-
-func typeNamed(name string) value.Type {
-	t, err := datum.Named(name, nil)
-	if err != nil {
-		panic(err)
-	}
-	return t
-}
 
 // Call implements expr.Language.
 func (l *Library) Call(name string, args []expr.Expr) (expr.Expr, error) {
@@ -123,41 +89,7 @@ func (l *Library) Call(name string, args []expr.Expr) (expr.Expr, error) {
 	if o == nil {
 		return expr.Expr{}, undefined(name, args)
 	}
-	converted := make([]expr.Expr, len(args))
-	for i, arg := range args {
-		converted[i] = l.Convert(arg, o.params[i])
-	}
-	e := expr.MapAll(converted, o.result, func(values []value.Value) (value.Value, error) { return o.run(call{l, values}) })
-	e.Volatile = o.volatile
-	return e, nil
-}
-
-// choose returns the signature that takes the most arguments as they are. An operand of no type
-// is best taken to have the other's.
-func choose(candidates []overload, args []expr.Expr, operator bool) (best *overload) {
-	bestScore := -1
-	for i := range candidates {
-		o, score := &candidates[i], 0
-		if len(o.params) != len(args) {
-			continue
-		}
-		for j, arg := range args {
-			switch t := datum.Base(arg.Type); {
-			case t == o.params[j]:
-				score += 2
-			case t == datum.Unknown:
-				if operator && len(args) == 2 && o.params[0] == o.params[1] {
-					score++
-				}
-			case contextOf(t, o.params[j]) != implicit:
-				score = math.MinInt32
-			}
-		}
-		if score > bestScore {
-			best, bestScore = o, score
-		}
-	}
-	return best
+	return l.apply(o, args), nil
 }
 
 func isOperator(name string) bool { return strings.Trim(name, "+-*/<>=~!@#%^&|`?") == "" }

@@ -1,6 +1,7 @@
 package function
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"testing"
@@ -36,13 +37,20 @@ func TestFunctionsKeepToTheirTypesAtTheExtremes(t *testing.T) {
 			continue
 		}
 		for _, o := range signatures {
+			if slices.ContainsFunc(o.params, func(t value.Type) bool { return t.Kind == value.KindNull }) {
+				args := make([]expr.Expr, len(o.params))
+				for i, p := range o.params {
+					args[i].Type = cmp.Or(map[value.Type]value.Type{anyType: datum.Float8, anyElement: datum.Int4, anyArray: datum.Int4Array}[p], p)
+				}
+				o, _ = o.settle(args, false)
+			}
 			var try func(args []value.Value)
 			try = func(args []value.Value) {
 				if len(args) < len(o.params) {
 					for _, v := range extremes(o.params[len(args)]) {
 						try(append(args, v))
 					}
-				} else if v, err := o.run(call{l, args}); err == nil && !v.IsNull() && v.Kind() != o.result.Kind {
+				} else if v, err := o.run(call{l, args, &site{types: o.params, result: o.result}}); err == nil && !v.IsNull() && v.Kind() != o.result.Kind {
 					t.Errorf("%s%v = %v, which is no %s", name, args, v, datum.Name(o.result))
 				}
 			}
@@ -53,7 +61,7 @@ func TestFunctionsKeepToTheirTypesAtTheExtremes(t *testing.T) {
 
 func TestCastsKeepToTheirTypesAtTheExtremes(t *testing.T) {
 	l := New(clockHost{})
-	types := slices.DeleteFunc(slices.Clone(datum.Types), func(e datum.Entry) bool { return e.Type == datum.Regclass })
+	types := slices.DeleteFunc(slices.Clone(datum.Types), func(e datum.Entry) bool { return strings.Contains(e.Name, "reg") })
 	for _, from := range types {
 		for _, to := range types {
 			for _, v := range extremes(from.Type) {

@@ -3,7 +3,6 @@ package function
 import (
 	"math"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/isola/isola/internal/dialect"
@@ -68,7 +67,7 @@ var sessionFunctions = []builtin{
 	{"pg_isolation_test_session_is_blocked(int4,_int4) bool!", func(c call) (value.Value, error) {
 		among := c.elements(1)
 		return value.Bool(slices.ContainsFunc(c.host.Blockers(c.args[0].Uint()), func(id uint64) bool {
-			return slices.Contains(among, value.String(strconv.FormatUint(id, 10)))
+			return slices.Contains(among, value.Int(int64(id)))
 		})), nil
 	}},
 }

@@ -40,15 +40,22 @@ var (
 	numbers = []value.Type{datum.Int2, datum.Int4, datum.Int8, datum.Numeric, datum.Float4, datum.Float8}
 	moments = []value.Type{datum.Date, datum.Timestamp, datum.Timestamptz}
 	spans   = []value.Type{datum.Time, datum.Interval}
-	arrays  = []value.Type{datum.Int4Array, datum.Int8Array}
+	subnets = []value.Type{datum.Cidr, datum.Inet}
+	clocks  = []value.Type{datum.Time, datum.Timetz}
 	texts   = []value.Type{datum.Char, datum.Varchar, datum.Bpchar, datum.Identifier, datum.Text}
 	objects = []value.Type{datum.Int2, datum.Int4, datum.Int8, datum.Regclass, datum.Oid}
 
-	families = [][]value.Type{numbers, texts, moments, spans, arrays, objects}
+	families = [][]value.Type{numbers, texts, moments, spans, subnets, clocks, objects}
 )
 
 // ranks returns the places of two base types in a family that has both.
 func ranks(a, b value.Type) (i, j int, related bool) {
+	if datum.IsArray(a) && datum.IsArray(b) {
+		if i, j, related = ranks(datum.Element(a), datum.Element(b)); i == j && datum.IsVector(a) {
+			j++
+		}
+		return i, j, related
+	}
 	for _, family := range families {
 		if i, j = slices.Index(family, a), slices.Index(family, b); i >= 0 && j >= 0 {
 			return i, j, true
@@ -59,15 +66,21 @@ func ranks(a, b value.Type) (i, j int, related bool) {
 
 func isText(t value.Type) bool { return slices.Contains(texts, t) }
 
+func isJSON(t value.Type) bool { return t == datum.JSON || t == datum.JSONB }
+
 func contextOf(from, to value.Type) context {
+	if datum.IsArray(from) && datum.IsArray(to) {
+		return contextOf(datum.Element(from), datum.Element(to))
+	}
 	i, j, related := ranks(from, to)
 	switch {
 	case from == to, from == datum.Unknown, related && i < j, isText(from) && isText(to),
 		to == datum.Regclass && (isText(from) || from == datum.Oid):
 		return implicit
-	case related, isText(to), to == datum.Time && from.Kind == value.KindDateTime:
+	case related, isText(to), to == datum.Time && from.Kind == value.KindDateTime, to == datum.Timetz && from == datum.Timestamptz, isJSON(from) && isJSON(to):
 		return assignment
-	case isText(from), from == datum.Bool && to == datum.Int4, from == datum.Int4 && to == datum.Bool, datum.IsArray(from) && datum.IsArray(to):
+	case isText(from), from == datum.Bool && to == datum.Int4, from == datum.Int4 && to == datum.Bool,
+		from == datum.JSONB && (to == datum.Bool || slices.Contains(numbers, to)):
 		return explicit
 	}
 	return never
@@ -105,7 +118,7 @@ func (l *Library) Compared(operands ...expr.Expr) value.Type {
 func (l *Library) compared(symbol string, operands ...expr.Expr) value.Type {
 	t, other, ok := meet(operands)
 	switch {
-	case !ok:
+	case !ok || t == datum.JSON:
 		l.mistake(undefined(symbol, []expr.Expr{{Type: t}, {Type: other}}))
 	case t == datum.Varchar:
 		return datum.Text

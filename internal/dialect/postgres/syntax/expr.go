@@ -49,7 +49,7 @@ func (t *translator) expr(n *pg.Node) ast.Expr {
 		}
 		return c
 	case *pg.Node_TypeCast:
-		return &ast.Cast{Operand: t.expr(e.TypeCast.Arg), Type: typeOf(e.TypeCast.TypeName)}
+		return t.cast(e.TypeCast)
 	case *pg.Node_CollateClause:
 		checkCollation(e.CollateClause.Collname)
 		return t.expr(e.CollateClause.Arg)
@@ -76,7 +76,7 @@ func (t *translator) expr(n *pg.Node) ast.Expr {
 	case *pg.Node_SetToDefault:
 		fail("42601", "DEFAULT is not allowed in this context")
 	case *pg.Node_AIndirection:
-		unsupported("a subscript or a field selection")
+		return t.subscripted(e.AIndirection)
 	}
 	unsupported(nodeName(n))
 	return nil

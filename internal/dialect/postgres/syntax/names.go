@@ -173,6 +173,8 @@ func outputName(n *pg.Node) (name string, strong bool) {
 			name = last(e.TypeCast.TypeName.Names)
 		}
 		return name, strong
+	case *pg.Node_AIndirection:
+		return outputName(e.AIndirection.Arg)
 	case *pg.Node_CollateClause:
 		return outputName(e.CollateClause.Arg)
 	case *pg.Node_CaseExpr:

@@ -77,6 +77,7 @@ func (t *translator) quantify(quantifier, op string, operand ast.Expr, array *pg
 		if elements := t.elements(array); elements != nil {
 			return negated(op == "<>", &ast.In{Operand: operand, List: elements})
 		}
+		return negated(op == "<>", &ast.Among{Operand: operand, List: t.expr(array)})
 	}
 	return call(quantifier, text(op), operand, t.expr(array))
 }
