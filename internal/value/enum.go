@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// NameEnum is the name of every type whose Definition is an Enum.
-const NameEnum = "enum"
+// NameRanked is the name of every type whose Definition is an Enum.
+const NameRanked = "ranked"
 
 // An Enum is a type's number, its name and its members in order, each a rank and a label.
 //
@@ -26,7 +26,7 @@ func NewEnum(number uint32, name string, members []Member) Type {
 	for _, m := range members {
 		b = append(b, rankMark+m.Rank+labelMark+m.Label...)
 	}
-	return Type{Kind: KindString, Collation: Exact, Name: NameEnum, Definition: string(b) + rankMark}
+	return Type{Kind: KindString, Collation: Exact, Name: NameRanked, Definition: string(b) + rankMark}
 }
 
 // Enum returns the definition of an enum type, or of an array of one.

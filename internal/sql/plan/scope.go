@@ -215,6 +215,9 @@ func (b *block) resolve(name *ast.Column) (term, error) {
 			return t, nil
 		}
 	}
+	if row := b.wholeRow(name); row != nil {
+		return b.bind(row)
+	}
 	return term{}, b.unknown(name)
 }
 

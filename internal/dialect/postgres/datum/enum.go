@@ -12,7 +12,7 @@ type Enum struct{ value.Enum }
 func EnumOf(t value.Type) Enum { return Enum{t.Enum()} }
 
 // IsEnum reports whether t is an enum type.
-func IsEnum(t value.Type) bool { return t.Name == value.NameEnum }
+func IsEnum(t value.Type) bool { return t.Name == value.NameRanked }
 
 // arrayOIDs is added to the OID of an enum type for that of its array.
 const arrayOIDs = 1 << 30

@@ -2,6 +2,7 @@ package function
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/isola/isola/internal/dialect/postgres/datum"
 	"github.com/isola/isola/internal/sql/ast"
@@ -17,7 +18,7 @@ func (l *Library) Aggregate(call *ast.Aggregate, args []expr.Expr) (expr.Aggrega
 		return expr.Aggregate{}, undefined(call.Name, args)
 	}
 	t := datum.Base(args[0].Type)
-	ordered := t != datum.Bool && t != datum.UUID
+	ordered := t != datum.Bool && t != datum.UUID && !isJSON(t)
 	switch name := call.Name; {
 	case name == "string_agg" && len(args) == 2 && takesText(t):
 		separator := expr.Coalesce([]expr.Expr{l.Convert(args[1], datum.Text), expr.Constant(value.String(""), datum.Text)}, datum.Text)
@@ -27,7 +28,19 @@ func (l *Library) Aggregate(call *ast.Aggregate, args []expr.Expr) (expr.Aggrega
 			}
 			return join(values[1:], "")
 		}), nil
+	case strings.HasSuffix(name, "_object_agg") && len(args) == 2, (name == "json_agg" || name == "jsonb_agg") && len(args) == 1:
+		return l.jsonAggregate(args, typeNamed(name[:strings.Index(name, "_")])), nil
 	case len(args) != 1:
+	case (strings.HasPrefix(name, "stddev") || strings.HasPrefix(name, "var")) && slices.Contains(numbers, t):
+		return l.spread(name, args[0]), nil
+	case strings.HasPrefix(name, "bit_") && slices.Contains(numbers[:3], t):
+		op := operators[map[string]string{"bit_and": "&", "bit_or": "|", "bit_xor": "#"}[name]]
+		return expr.Fold(args[0], t, func(a, b value.Value) value.Value {
+			n, _ := op.ints(a.Int(), b.Int())
+			return value.Int(n)
+		}, nil), nil
+	case name == "any_value":
+		return expr.Fold(args[0], t, func(a, _ value.Value) value.Value { return a }, nil), nil
 	case name == "count":
 		return expr.Count(args), nil
 	case name == "array_agg":
@@ -72,10 +85,7 @@ func sum(arg expr.Expr, average bool) expr.Aggregate {
 func (l *Library) arrayAggregate(arg expr.Expr) (expr.Aggregate, error) {
 	wrapped, err := l.array([]expr.Expr{arg})
 	return gather(wrapped.Type, []expr.Expr{wrapped}, func(values []value.Value) (value.Value, error) {
-		for i, v := range values {
-			values[i] = value.String(v.Str()[1 : len(v.Str())-1])
-		}
-		joined, err := join(values, ",")
+		joined, err := join(unwrapped(values), ",")
 		return value.String("{" + joined.Str() + "}"), err
 	}), err
 }

@@ -9,6 +9,9 @@ import (
 
 // Generator implements expr.Generating.
 func (l *Library) Generator(name string, args []expr.Expr) (*expr.Generator, error) {
+	if g := l.setOf(name, args); g != nil {
+		return g, nil
+	}
 	switch {
 	case name == "generate_series" && (len(args) == 2 || len(args) == 3):
 		return l.integerSeries(args)
@@ -44,7 +47,8 @@ func (l *Library) integerSeries(args []expr.Expr) (*expr.Generator, error) {
 
 func unnest(array expr.Expr) *expr.Generator {
 	rows := func(args []value.Value, yield func(...value.Value) error) error {
-		elements, err := datum.Elements(args[0], array.Type), error(nil)
+		var err error
+		elements := datum.Elements(args[0], array.Type)
 		for i := 0; err == nil && i < len(elements); i++ {
 			err = yield(elements[i : i+1]...)
 		}

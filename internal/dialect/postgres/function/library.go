@@ -5,7 +5,6 @@
 package function
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -20,9 +19,8 @@ import (
 
 // A Library builds expressions for one session.
 type Library struct {
-	host    dialect.Host
-	state   *expr.State
-	pattern *regexp.Regexp // the latest compiled
+	host  dialect.Host
+	state *expr.State
 	// Version is what version() returns, and Setting gives a variable as SHOW does.
 	Version string
 	Setting func(name string) (string, error)
@@ -71,7 +69,7 @@ type builtin struct {
 // overloads lists each name's signatures. Of those that fit a call equally well, the first wins.
 var overloads = sync.OnceValue(func() map[string][]overload {
 	all := map[string][]overload{}
-	for _, b := range slices.Concat(numberFunctions, stringFunctions, timeFunctions, arrayFunctions, sessionFunctions, advisoryFunctions()) {
+	for _, b := range slices.Concat(numberFunctions, stringFunctions, timeFunctions, arrayFunctions, jsonFunctions, regexpFunctions, sessionFunctions, advisoryFunctions()) {
 		register(all, b)
 	}
 	return all

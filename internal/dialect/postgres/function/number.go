@@ -108,6 +108,9 @@ func (c call) approximate(f float64) (value.Value, error) {
 	if err := datum.CheckFloat(f, math.IsInf(c.float(0), 0), true); err != nil || c.args[0].Kind() == value.KindFloat {
 		return datum.Float(f, datum.Float8), err
 	}
+	if math.IsNaN(f) {
+		return value.NaN, nil
+	}
 	scale := significantDigits
 	if f != 0 {
 		scale -= int(math.Log10(math.Abs(f)))
@@ -122,7 +125,7 @@ func squareRoot(c call) (value.Value, error) {
 	root, err := c.approximate(math.Sqrt(c.float(0)))
 	if n := c.args[0]; err == nil && n.Kind() == value.KindDecimal {
 		weight, _ := leadingGroup(n)
-		root = root.Rescale(min(max(significantDigits-2*weight-1, n.Scale()), datum.MaxScale), value.HalfAway)
+		root = exactRoot(n, min(max(significantDigits-2*weight-1, n.Scale()), datum.MaxScale))
 	}
 	return root, err
 }

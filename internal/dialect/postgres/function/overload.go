@@ -74,7 +74,7 @@ func typeNamed(name string) value.Type {
 func choose(candidates []overload, args []expr.Expr, operator bool) (best *overload) {
 	bestScore := -1
 	for _, o := range candidates {
-		for o.variadic && len(o.params) < len(args) {
+		for o.variadic && len(o.params) > 0 && len(o.params) < len(args) {
 			o.params = append(slices.Clip(o.params), o.params[len(o.params)-1])
 		}
 		if len(o.params) != len(args) {
@@ -147,6 +147,7 @@ type site struct {
 	types  []value.Type
 	result value.Type
 	memos  []memo
+	yield  func(row ...value.Value) error // of a function that returns rows
 }
 
 type memo struct {

@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"fmt"
 	"hash/fnv"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -86,10 +85,10 @@ var stringFunctions = []builtin{
 	{"ilike ~~*(text,text) bool", func(c call) (value.Value, error) {
 		return value.Bool(value.Like(strings.ToLower(c.text(0)), strings.ToLower(c.text(1)), '\\', chars)), nil
 	}},
-	{"~(text,text) bool", matching("(?s)", true)},
-	{"~*(text,text) bool", matching("(?is)", true)},
-	{"!~(text,text) bool", matching("(?s)", false)},
-	{"!~*(text,text) bool", matching("(?is)", false)},
+	{"~(text,text) bool", matching("", true)},
+	{"~*(text,text) bool", matching("i", true)},
+	{"!~(text,text) bool", matching("", false)},
+	{"!~*(text,text) bool", matching("i", false)},
 
 	{"encode(bytea,text) text", encode},
 	{"decode(text,text) bytea", decode},
@@ -209,17 +208,6 @@ func hash(s string) int64 {
 func like(unit value.Collation) body {
 	return func(c call) (value.Value, error) {
 		return value.Bool(value.Like(c.text(0), c.text(1), '\\', unit)), nil
-	}
-}
-
-func matching(flags string, want bool) body {
-	return func(c call) (_ value.Value, err error) {
-		if source := flags + c.text(1); c.pattern == nil || c.pattern.String() != source {
-			if c.pattern, err = regexp.Compile(source); err != nil {
-				return value.Null, failure.New("2201B", "invalid regular expression: %s", c.text(1))
-			}
-		}
-		return value.Bool(c.pattern.MatchString(c.text(0)) == want), nil
 	}
 }
 

@@ -58,6 +58,10 @@ func (t *translator) returning(c *pg.ReturningClause) []ast.Item {
 func (t *translator) assignments(targets []*pg.Node) []ast.Assignment {
 	var query *ast.Query // the latest that is assigned to several columns
 	return each(targets, func(n *pg.Node) ast.Assignment {
+		if target := n.GetResTarget(); len(target.Indirection) > 0 && target.Val.GetMultiAssignRef() == nil {
+			column := &ast.Column{Name: target.Name}
+			return ast.Assignment{Column: column, Value: t.assignPart(column, t.expr(target.Val), target.Indirection)}
+		}
 		a, several := ast.Assignment{Column: targetColumn(n)}, n.GetResTarget().Val.GetMultiAssignRef()
 		index, width := int(several.GetColno())-1, int(several.GetNcolumns())
 		switch row, link := several.GetSource().GetRowExpr(), several.GetSource().GetSubLink(); {

@@ -29,7 +29,9 @@ func (t *translator) expr(n *pg.Node) ast.Expr {
 		}
 		return &ast.Param{Index: int(e.ParamRef.Number) - 1}
 	case *pg.Node_ColumnRef:
-		without("a whole row as a value", isStar(n))
+		if isStar(n) {
+			return &ast.Column{Name: t.column(e.ColumnRef).Table}
+		}
 		return t.column(e.ColumnRef)
 	case *pg.Node_AExpr:
 		return t.operation(e.AExpr)
@@ -204,7 +206,10 @@ func (t *translator) booleanTest(e *pg.BooleanTest) ast.Expr {
 	return negated(not, call("is unknown", operand))
 }
 
-var aggregates = []string{"count", "sum", "avg", "min", "max", "bool_and", "bool_or", "every", "string_agg", "array_agg"}
+var aggregates = []string{"count", "sum", "avg", "min", "max", "bool_and", "bool_or", "every", "string_agg", "array_agg",
+	"json_agg", "jsonb_agg", "json_object_agg", "jsonb_object_agg", "bit_and", "bit_or", "bit_xor", "any_value",
+	"stddev", "stddev_samp", "stddev_pop", "variance", "var_samp", "var_pop",
+}
 
 func (t *translator) function(f *pg.FuncCall) ast.Expr {
 	without("a window function", f.Over != nil)
