@@ -27,6 +27,7 @@ type serveFlags struct {
 	detect                             detectFlags
 	engine, data, listen, defaultsFile string
 	memory                             bool
+	limits                             session.Memory
 	injection                          session.Injection
 }
 
@@ -70,11 +71,16 @@ directory gets a generated one, shown once; --memory on a loopback address needs
 	flags.BoolVar(&f.memory, "memory", false, "keep the data in memory only")
 	flags.StringVar(&f.listen, "listen", "", "the `address` to listen on (default 127.0.0.1:3306, or 127.0.0.1:5432 for postgres)")
 	flags.StringVar(&f.defaultsFile, "defaults-file", "", "an option `file` such as my.cnf; flags win over it")
+	f.limits = session.DefaultMemory
+	flags.Var(&f.limits.Cache, "cache-size", "how much of the data directory to keep in memory, such as 512M")
+	flags.Var(&f.limits.Query, "query-memory", "the most that one statement may hold to sort, join and group")
+	flags.Var(&f.limits.Versions, "version-memory", "the most later changes that a snapshot may hold back before it fails")
 	flags.Float64Var(&f.injection.Rate, "inject-conflicts", 0, "for testing retries: the `chance`, such as 0.05, that a step of a transaction fails as in a deadlock")
 	flags.Uint64Var(&f.injection.Seed, "inject-seed", 0, "the `number` that picks which steps --inject-conflicts fails")
 	f.detect.add(flags)
 	addVariableFlags(flags)
 	cmd.MarkFlagsMutuallyExclusive("data", "memory")
+	cmd.MarkFlagsMutuallyExclusive("cache-size", "memory")
 	return cmd
 }
 
@@ -89,7 +95,7 @@ func (f *serveFlags) options(cmd *cobra.Command) (o session.Options, err error) 
 		}
 		o.Log.Warn("transactions will fail on purpose", "rate", o.Injection.Rate, "seed", o.Injection.Seed)
 	}
-	if !f.memory {
+	if o.Memory = f.limits; !f.memory {
 		o.Files = store.ServerFiles()
 		if o.Dir = f.data; o.Dir == "" {
 			return o, errors.New("--data needs a directory; use --memory for none")

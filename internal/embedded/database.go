@@ -48,6 +48,9 @@ func acquire(s *source) (*database, error) {
 			if s.Detect != nil && d.Detector() == nil {
 				return nil, errors.New("the database is already open without detect=true")
 			}
+			if open := d.Memory(); s.Memory.Or(open) != open {
+				return nil, fmt.Errorf("the database is already open with cache_size=%v, query_memory=%v and version_memory=%v", open.Cache, open.Query, open.Versions)
+			}
 			d.users++
 			return d, nil
 		}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/isola/isola/internal/bytesize"
 	"github.com/isola/isola/internal/dialect"
 	"github.com/isola/isola/internal/engine"
 	"github.com/isola/isola/internal/session"
@@ -30,6 +31,7 @@ func parseSource(dsn string) (*source, error) {
 		return nil, err
 	}
 	var variables [][2]string
+	sizes := map[string]*bytesize.Size{"cache_size": &s.Memory.Cache, "query_memory": &s.Memory.Query, "version_memory": &s.Memory.Versions}
 	// The order counts, as it would for statements, and url.ParseQuery does not keep it.
 	for parameter := range strings.FieldsFuncSeq(query, func(r rune) bool { return r == '&' }) {
 		name, text, _ := strings.Cut(parameter, "=")
@@ -45,6 +47,10 @@ func parseSource(dsn string) (*source, error) {
 			err = s.setDetect(text)
 		case name == "allow_anomalies":
 			err = s.setAllowed(text)
+		case sizes[name] != nil:
+			if err = sizes[name].Set(text); err != nil {
+				err = fmt.Errorf("parameter %s cannot be %q; %w", name, text, err)
+			}
 		case name == "database":
 			s.login.Database = text
 		default:

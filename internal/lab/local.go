@@ -59,7 +59,7 @@ func (v LocalVenue) Open(_ context.Context, level *isolation.Level) (Stage, erro
 	return v.OpenLocal(level)
 }
 
-// OpenLocal opens a stage. In memory it has a fresh database; in a data directory, the engine's first.
+// OpenLocal opens a stage. In memory or on files of its own it has a fresh database; in a data directory, the engine's first.
 func (v LocalVenue) OpenLocal(level *isolation.Level) (*Local, error) {
 	o, manner := v.Options, manners[v.Engine()]
 	if o.ManualPurge = true; level != nil {
@@ -75,7 +75,7 @@ func (v LocalVenue) OpenLocal(level *isolation.Level) (*Local, error) {
 		return nil, err
 	}
 	l := &Local{instance: instance, manner: manner, database: o.Engine.Database, level: level}
-	if o.Dir == "" {
+	if o.Dir == "" || o.Files != nil {
 		l.database = ScratchName
 	}
 	if err := instance.CreateDatabase(l.database); err != nil {

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/cockroachdb/pebble/v2/vfs"
+
 	"github.com/isola/isola/internal/engine"
 	"github.com/isola/isola/internal/lab"
 	"github.com/isola/isola/internal/session"
@@ -12,6 +14,17 @@ import (
 
 // TestRecordedScenarios holds each engine to what the real server did.
 func TestRecordedScenarios(t *testing.T) {
+	playRecorded(t, func(e *session.Engine) lab.Venue { return lab.LocalVenue{Options: session.Options{Engine: e}} })
+}
+
+// TestRecordedScenariosWithoutCache evicts every segment as soon as it has been used.
+func TestRecordedScenariosWithoutCache(t *testing.T) {
+	playRecorded(t, func(e *session.Engine) lab.Venue {
+		return lab.LocalVenue{Options: session.Options{Engine: e, Dir: "data", Files: vfs.NewMem(), Memory: session.Memory{Cache: 1}}}
+	})
+}
+
+func playRecorded(t *testing.T, venue func(*session.Engine) lab.Venue) {
 	for _, e := range engine.All {
 		root := filepath.Join("..", "..", "testdata", "scenarios", e.Name)
 		paths, err := filepath.Glob(filepath.Join(root, "*", "*.txn"))
@@ -25,7 +38,7 @@ func TestRecordedScenarios(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				turns, err := scenario.PlayAt(t.Context(), lab.LocalVenue{Options: session.Options{Engine: e}}, nil)
+				turns, err := scenario.PlayAt(t.Context(), venue(e), nil)
 				if difference := scenario.Compare(turns); difference != "" || err != nil {
 					t.Error(difference, err)
 				}

@@ -1,7 +1,6 @@
 package mvcc
 
 import (
-	"slices"
 	"strings"
 	"sync"
 )
@@ -22,28 +21,50 @@ func (t *Txn) CreateIndex(entries []Entry, temporary bool) (*Index, error) {
 	if t.created = append(t.created, ix.id); !temporary {
 		ix.creator = t
 	}
-	if !ix.durable || len(entries) == 0 {
-		ix.pack(entries)
-		return ix, nil
-	}
-	var packing sync.WaitGroup
-	packing.Go(func() { ix.pack(entries) })
-	defer packing.Wait()
-	if err := ix.write(entries); err != nil {
+	if err := ix.Extend(entries); err != nil {
 		return nil, err
 	}
 	return ix, nil
 }
 
-// pack fills a new index's segments, leaving each some room.
-func (ix *Index) pack(entries []Entry) {
-	for s := ix.segmentOf("", false); len(entries) > 0; s = s.next {
-		n := countFitting(entries, maxSegmentEntries*7/8, maxSegmentBytes*7/8)
-		if s.fill(entries[:n]); n < len(entries) {
-			ix.link(&segment{low: strings.Clone(entries[n].Key)}, s)
-		}
-		entries = entries[n:]
+// Extend adds entries, in key order and beyond its last, to a new index that nobody has used yet.
+func (ix *Index) Extend(entries []Entry) (err error) {
+	if len(entries) == 0 {
+		return nil
 	}
+	var writing sync.WaitGroup
+	if ix.durable {
+		writing.Go(func() { err = ix.write(entries) })
+	}
+	segments := pack(entries)
+	if writing.Wait(); err != nil { // only what the store has may be evicted
+		return err
+	}
+	ix.Latch()
+	defer ix.Unlatch()
+	last := ix.segmentOf(End, false)
+	if last.loaded && len(last.slots) == 0 {
+		last.slots, last.arena, last.live = segments[0].slots, segments[0].arena, segments[0].live
+		ix.account(last)
+		segments = segments[1:]
+	}
+	for _, s := range segments {
+		ix.link(s, last)
+		ix.account(s)
+		last = s
+	}
+	return nil
+}
+
+// pack makes segments of entries, leaving each some room.
+func pack(entries []Entry) (segments []*segment) {
+	for len(entries) > 0 {
+		n := countFitting(entries, maxSegmentEntries*7/8, maxSegmentBytes*7/8)
+		s := &segment{low: strings.Clone(entries[0].Key)}
+		s.fill(entries[:n])
+		segments, entries = append(segments, s), entries[n:]
+	}
+	return segments
 }
 
 // write need not be part of a commit: until one publishes the ID, a crash leaves only an orphan.
@@ -72,16 +93,4 @@ func countFitting(entries []Entry, maxCount, maxSize int) (n int) {
 		size += entryHeader + len(entries[n].Key) + len(entries[n].Value)
 	}
 	return n
-}
-
-// Dropped returns the indexes that the transaction has dropped.
-func (t *Txn) Dropped() []ID { return slices.Concat(t.dropped, t.discarded) }
-
-// DropIndex deletes an index and its counter when the transaction commits.
-func (t *Txn) DropIndex(ix *Index) {
-	if ix.durable {
-		t.dropped = append(t.dropped, ix.id)
-	} else {
-		t.discarded = append(t.discarded, ix.id)
-	}
 }

@@ -59,6 +59,8 @@ func (c *committer) commit(db *DB, t *Txn, queued func()) error {
 	err := c.writer.write(db, group)
 	if err == nil {
 		db.publish(group)
+	} else {
+		db.cache.fail(err)
 	}
 
 	for _, follower := range followers {
@@ -128,29 +130,34 @@ func (w *batchWriter) write(db *DB, group []*Txn) error {
 			}
 		}
 		for _, id := range t.dropped {
-			w.DeleteRange(storeKey(spaceIndex, id), append(storeKey(spaceIndex, id), End...))
-			w.Delete(storeKey(spaceCounter, id))
+			if !t.keepsDropped {
+				w.drop(id)
+			}
 		}
 	}
+	db.dropLate(w)
+	defer func() { w.Batch = nil }() // which may be large
 	return w.Commit()
 }
 
 // publish numbers the transactions and shows them to new snapshots.
 func (db *DB) publish(group []*Txn) {
+	var gone []*Index
 	db.mu.Lock()
-	defer db.mu.Unlock()
 	for _, t := range group {
 		t.noteCommit()
 		db.clock++
 		t.number.Store(db.clock)
-		for _, id := range slices.Concat(t.dropped, t.discarded) {
-			delete(db.indexes, id)
-			delete(db.counters, id)
-		}
+		gone = append(gone, db.forgetDropped(t)...)
 		if len(t.changes) > 0 {
+			db.spendBudget(t)
 			db.awaitPurge(t.changes)
 		}
 		// Versions and indexes keep the transaction reachable, but only for its number.
-		t.changes, t.meta = nil, nil
+		t.changes, t.meta, t.slab = nil, nil, nil
+	}
+	db.mu.Unlock()
+	for _, ix := range gone {
+		ix.leaveCache()
 	}
 }

@@ -1,5 +1,7 @@
 package mvcc
 
+import "github.com/isola/isola/internal/sqlerr"
+
 // A Cursor reads an index by key, and stays in the segment that it was last in, since the keys that
 // one scan or one join asks for tend to be close. The zero Cursor is ready for any index.
 type Cursor struct {
@@ -31,11 +33,10 @@ func (c *Cursor) Fetch(ix *Index, entries []Entry, view View) (err error) {
 			}
 		}
 		if !c.covers(key) {
-			if c.segment = ix.segmentOf(key, false); !c.segment.loaded {
-				ix.latch.RUnlock()
-				if c.segment, err = ix.share(key, false); err != nil {
-					return err
-				}
+			if c.segment = ix.segmentOf(key, false); c.segment.loaded {
+				c.segment.touch()
+			} else if c.segment, err = ix.shareLoaded(c.segment, key, false); err != nil {
+				return err
 			}
 		}
 		s = c.segment
@@ -48,6 +49,8 @@ func (c *Cursor) Fetch(ix *Index, entries []Entry, view View) (err error) {
 			entries[i] = Entry{}
 		}
 	}
-	ix.latch.RUnlock()
+	if ix.latch.RUnlock(); ix.db.expired(&view) {
+		return sqlerr.SnapshotTooOld
+	}
 	return nil
 }

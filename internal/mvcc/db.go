@@ -11,7 +11,8 @@
 // The package decides no conflicts. Its caller must hold whatever lock makes it the only writer
 // of an entry, from the write until Commit or Rollback returns, or CommitThen calls back.
 //
-// Latch order: purger.running, one index's latch, then the lock table's mutex or DB.mu.
+// Latch order: purger.running, cache.sweeping, one index's latch, then the lock table's mutex, DB.mu
+// or cache.mu.
 package mvcc
 
 import (
@@ -19,6 +20,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"github.com/isola/isola/internal/footprint"
 	"github.com/isola/isola/internal/store"
@@ -40,6 +42,10 @@ func storeKey(space byte, id ID) []byte { return binary.AppendUvarint([]byte{spa
 type Options struct {
 	// Store holds the committed data. Without one the database lives in memory alone.
 	Store store.Store
+	// CacheSize, unless zero, bounds the bytes of the store's entries that are held in memory.
+	CacheSize int64
+	// VersionBudget, unless zero, bounds the bytes of later changes that a snapshot holds back.
+	VersionBudget int64
 	// ManualPurge leaves every purge to calls of Purge, so that a schedule has one outcome.
 	ManualPurge bool
 	// Image, unless nil, is what a database without a store starts with.
@@ -53,6 +59,10 @@ type DB struct {
 	store      store.Store
 	footprints *footprint.Recorder
 
+	versionBudget int64
+	// expiredBelow is above the moment of every snapshot that has expired, and of no other.
+	expiredBelow atomic.Uint64
+
 	// Removed, if set before first use, is told of each entry that leaves an index through
 	// rollback or purge. It runs under that index's latch.
 	Removed func(ix *Index, key string)
@@ -62,6 +72,8 @@ type DB struct {
 	// under one hold of mu; otherwise purge could drop versions that the snapshot needs.
 	clock     uint64
 	snapshots list.List // of *Snapshot, oldest first
+	written   int64     // the cost of all published changes
+	lateDrops []lateDrop
 	lastID    ID
 	indexes   map[ID]*Index
 	counters  map[ID]*Counter
@@ -69,12 +81,16 @@ type DB struct {
 
 	committer committer
 	purger    purger
+	cache     cache
 }
 
 // Open returns the database held by the options' store.
 func Open(o Options) *DB {
 	db := &DB{store: o.Store, indexes: map[ID]*Index{}, counters: map[ID]*Counter{}}
 	db.purger.manual, db.footprints = o.ManualPurge, o.Footprints
+	if db.versionBudget = o.VersionBudget; o.Store != nil {
+		db.cache.limit = o.CacheSize
+	}
 	if o.Image != nil {
 		db.restore(o.Image)
 	}

@@ -1,5 +1,7 @@
 package mvcc
 
+import "github.com/isola/isola/internal/sqlerr"
+
 // A History is what has happened to an entry since a view's moment. It leaves out the uncommitted
 // changes of other transactions.
 type History struct {
@@ -21,6 +23,9 @@ func (ix *Index) History(key string, view View) (h History, err error) {
 		return h, err
 	}
 	defer ix.latch.RUnlock()
+	if ix.db.expired(&view) {
+		return h, sqlerr.SnapshotTooOld
+	}
 	i := s.search(key)
 	if i == len(s.slots) || s.entry(i).key != key {
 		return h, nil

@@ -72,7 +72,6 @@ func (ix *Index) fetchImage(r Range, reverse bool) (entries []Entry, stop string
 		entries = slices.Clone(within[:n])
 	}
 	if n := countFitting(entries, fetchEntries, fetchBytes); n < len(entries) {
-		ix.cutFromImage++
 		return entries[:n], entries[n].Key
 	}
 	return entries, ""

@@ -1,7 +1,6 @@
 package mvcc
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/tidwall/btree"
@@ -30,8 +29,14 @@ type Index struct {
 	lastRowNumber uint64
 	// image, unless nil, takes the place of the store for the ranges that are not loaded.
 	image []Entry
-	// cutFromImage counts the segments that loads have added, whose entries the image has counted.
-	cutFromImage int
+	// merged corrects the number of segments for Estimate: up for stubs that were joined, and down for
+	// those cut from an image, which has counted their entries.
+	merged int
+
+	cache *cache // nil if its segments must stay
+	stubs int    // its part of cache.stubs
+	// doubt is set once a stub has lost an entry for which the store may hold a failed commit's value.
+	doubt error
 }
 
 // A boundary is where a segment starts.
@@ -45,29 +50,16 @@ func boundaryOf(s *segment) boundary { return boundary{headOf(s.low), s.low, s} 
 
 func (a boundary) less(b boundary) bool { return a.head < b.head || a.head == b.head && a.low < b.low }
 
-// A chainID is a position in Index.chains; zero means that an entry is settled.
-type chainID uint32
-
-// maxIdleChains is how much of the room that a large transaction took is kept after it.
-const maxIdleChains = 4096
-
-// A version is one change to an entry. Its index's latch guards writer and older.
-type version struct {
-	key, value string
-	writer     *Txn // nil once every snapshot sees it
-	older      *version
-	chain      chainID
-	step       uint32 // its place among its writer's changes, from one
-	deleted    bool
-	major      bool
-	// superseded is set while its own writer has a newer version, which alone need be stored.
-	superseded bool
-}
-
 func newIndex(db *DB, id ID, durable, empty bool) *Index {
 	ix := &Index{db: db, id: id, durable: durable, chains: make([]*version, 1)}
 	ix.segments = btree.NewBTreeGOptions(boundary.less, btree.Options{NoLocks: true})
-	ix.segments.Set(boundaryOf(&segment{loaded: empty}))
+	ix.segments.Set(boundaryOf(&segment{loaded: empty, count: uncounted}))
+	if durable && db.cache.limit != 0 {
+		ix.cache = &db.cache
+	}
+	if !empty {
+		ix.countStubs(1)
+	}
 	return ix
 }
 
@@ -87,7 +79,10 @@ func (ix *Index) BuiltFor(v View) bool { return ix.ExistsIn(v) && ix.builtAt <= 
 func (ix *Index) Latch() { ix.latch.Lock() }
 
 // Unlatch ends Latch.
-func (ix *Index) Unlatch() { ix.latch.Unlock() }
+func (ix *Index) Unlatch() {
+	ix.latch.Unlock()
+	ix.db.cache.makeRoom()
+}
 
 // A Record is an entry's newest version, whoever wrote it.
 type Record struct {
@@ -185,6 +180,7 @@ func (ix *Index) segmentOf(key string, below bool) (found *segment) {
 func (ix *Index) segmentAgain(key string, below bool) *segment {
 	if s := ix.recent; below || s == nil || key < s.low || key >= s.high() {
 		ix.recent = ix.segmentOf(key, below)
+		ix.recent.touch()
 	}
 	return ix.recent
 }
@@ -197,110 +193,25 @@ func (ix *Index) link(s, after *segment) {
 	ix.segments.Set(boundaryOf(s))
 }
 
-// balance splits s if the entry at i made it too large. Growth at the very end of the index
+func (ix *Index) unlink(s *segment) {
+	if s.prev.next = s.next; s.next != nil {
+		s.next.prev = s.prev
+	}
+	s.epoch++
+	ix.segments.Delete(boundaryOf(s))
+	ix.discharge(s)
+	ix.recent = nil
+}
+
+// balance follows a write, and splits s if the entry at i made it too large. Growth at the very end of the index
 // leaves the old entries together, so that ascending keys fill their segments.
 func (ix *Index) balance(s *segment, i int) {
-	if !s.overfull() {
-		return
-	}
-	if s.next != nil || i < len(s.slots)-1 {
-		i = len(s.slots) / 2
-	}
-	ix.link(s.splitAt(i), s)
-}
-
-// push makes v the newest version of its key.
-func (ix *Index) push(v *version) error {
-	ix.noteWrite(v.key)
-	s, err := ix.loadedSegment(v.key, false)
-	if err != nil {
-		return err
-	}
-	i := s.search(v.key)
-	if i == len(s.slots) || s.entry(i).key != v.key {
-		s.insert(i, v.key, "", false)
-	}
-	if s.slots[i].chain == 0 {
-		s.slots[i].chain = ix.newChain()
-	}
-	v.chain = s.slots[i].chain
-	if v.older, ix.chains[v.chain] = ix.chains[v.chain], v; v.older != nil && v.older.writer == v.writer {
-		v.older.superseded = true
-	}
-	ix.balance(s, i)
-	return nil
-}
-
-func (ix *Index) newChain() chainID {
-	if last := len(ix.unused) - 1; last >= 0 {
-		id := ix.unused[last]
-		ix.unused = ix.unused[:last]
-		return id
-	}
-	if len(ix.chains) == cap(ix.chains) { // doubling, since each copy of pointers is also work for the collector
-		ix.chains = slices.Grow(ix.chains, len(ix.chains))
-	}
-	ix.chains = append(ix.chains, nil)
-	return chainID(len(ix.chains) - 1)
-}
-
-// pop undoes v, which is the newest version of its key unless it has failed in CommitThen.
-func (ix *Index) pop(v *version) {
-	ix.noteWrite(v.key)
-	switch older, newer := v.older, ix.chains[v.chain]; {
-	case newer != v:
-		for newer.older != v {
-			newer = newer.older
+	if s.overfull() {
+		if s.next != nil || i < len(s.slots)-1 {
+			i = len(s.slots) / 2
 		}
-		newer.older = older
-	case older == nil:
-		if s, i := ix.unchain(v); !s.entry(i).exists {
-			ix.remove(s, i, v.key)
-		}
-	case older.writer == nil: // purge has been here and will not come back
-		ix.settle(older)
-	default:
-		ix.chains[v.chain], older.superseded = older, false
+		ix.link(s.splitAt(i), s)
+		ix.account(s.next)
 	}
-}
-
-// retire drops what lies behind v, which every snapshot now sees.
-func (ix *Index) retire(v *version) {
-	if v.writer, v.older = nil, nil; int(v.chain) < len(ix.chains) && ix.chains[v.chain] == v {
-		ix.settle(v)
-	}
-}
-
-func (ix *Index) settle(v *version) {
-	s, i := ix.unchain(v)
-	if v.deleted {
-		ix.remove(s, i, v.key)
-		return
-	}
-	s.replace(i, v.value)
-	ix.balance(s, i)
-}
-
-func (ix *Index) unchain(v *version) (*segment, int) {
-	s := ix.segmentAgain(v.key, false)
-	i := s.search(v.key)
-	s.slots[i].chain, ix.chains[v.chain] = 0, nil
-	if ix.unused = append(ix.unused, v.chain); len(ix.unused) == len(ix.chains)-1 && len(ix.unused) > maxIdleChains {
-		ix.chains, ix.unused = make([]*version, 1), nil
-	}
-	return s, i
-}
-
-func (ix *Index) remove(s *segment, i int, key string) {
-	s.remove(i)
-	if len(s.slots) == 0 && s.prev != nil && s.prev.loaded {
-		if s.prev.next = s.next; s.next != nil {
-			s.next.prev = s.prev
-		}
-		ix.segments.Delete(boundaryOf(s))
-		ix.recent = nil
-	}
-	if ix.db.Removed != nil {
-		ix.db.Removed(ix, key)
-	}
+	ix.account(s)
 }

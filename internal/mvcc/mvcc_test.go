@@ -22,11 +22,12 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func open(t *testing.T, files vfs.FS) *mvcc.DB {
+func open(t *testing.T, files vfs.FS, o mvcc.Options) *mvcc.DB {
 	t.Helper()
-	s, err := store.Open(files, "data", "test", slog.New(slog.DiscardHandler))
+	s, err := store.Open(files, "data", "test", store.Memory, slog.New(slog.DiscardHandler))
 	must(t, err)
-	return mvcc.Open(mvcc.Options{Store: s, ManualPurge: true})
+	o.Store, o.ManualPurge = s, true
+	return mvcc.Open(o)
 }
 
 // A model is the content that some view should have.
@@ -81,10 +82,19 @@ func (m model) change(t *testing.T, r *rand.Rand, txn *mvcc.Txn, ix *mvcc.Index)
 }
 
 // TestAgainstModel mixes commits, rollbacks, snapshots, purges and power cuts over enough keys to
-// split, empty and load segments.
+// split, empty, load and evict segments.
 func TestAgainstModel(t *testing.T) {
+	for _, size := range []int64{0, 1, 64 << 10} {
+		t.Run(fmt.Sprint("cache=", size), func(t *testing.T) {
+			t.Parallel()
+			testAgainstModel(t, mvcc.Options{CacheSize: size})
+		})
+	}
+}
+
+func testAgainstModel(t *testing.T, o mvcc.Options) {
 	r, files := rand.New(rand.NewPCG(1, 0)), vfs.NewCrashableMem()
-	db := open(t, files)
+	db := open(t, files, o)
 	creation := db.Begin(nil)
 	ix, err := creation.CreateIndex([]mvcc.Entry{{Key: "k0001", Value: "first"}}, false)
 	must(t, err)
@@ -92,7 +102,7 @@ func TestAgainstModel(t *testing.T) {
 	must(t, creation.Commit())
 	committed, snapshots := model{"k0001": "first"}, map[*mvcc.Snapshot]model{}
 	var order []*mvcc.Snapshot
-	for round := range 600 {
+	for round := range 300 {
 		txn, own := db.Begin(nil), maps.Clone(committed)
 		own.change(t, r, txn, ix)
 		mark, atMark := txn.Mark(), maps.Clone(own)
@@ -122,10 +132,23 @@ func TestAgainstModel(t *testing.T) {
 			order[i].Release()
 			order = slices.Delete(order, i, i+1)
 		}
-		if round%100 == 99 {
+		if bytes, _ := db.Resident(); bytes > o.CacheSize+256<<10 {
+			t.Fatalf("the cache holds %d bytes", bytes)
+		}
+		if round%75 == 40 {
+			for _, s := range order {
+				s.Release()
+			}
+			order = nil
+			db.Purge()
+			if n, err := ix.Count(mvcc.Everything, 1<<20); n != len(committed) || err != nil {
+				t.Fatalf("Count = %d, %v; want %d", n, err, len(committed))
+			}
+		}
+		if round%75 == 74 {
 			files, order = files.CrashClone(vfs.CrashCloneCfg{}), nil
 			must(t, db.Close())
-			db = open(t, files)
+			db = open(t, files, o)
 			ix = db.StoredIndex(ix.ID())
 		}
 	}
@@ -134,13 +157,13 @@ func TestAgainstModel(t *testing.T) {
 
 func TestUnpublishedIndexIsDroppedAtStart(t *testing.T) {
 	files := vfs.NewCrashableMem()
-	db := open(t, files)
+	db := open(t, files, mvcc.Options{})
 	ix, err := db.Begin(nil).CreateIndex([]mvcc.Entry{{Key: "k", Value: "orphan"}}, false)
 	must(t, err)
 	files = files.CrashClone(vfs.CrashCloneCfg{})
 	must(t, db.Close())
 
-	db = open(t, files)
+	db = open(t, files, mvcc.Options{})
 	must(t, db.DropOrphans())
 	if _, found, err := db.StoredIndex(ix.ID()).Get("k", mvcc.Dirty); found || err != nil {
 		t.Errorf("the entry is still there: %t, %v", found, err)

@@ -3,6 +3,8 @@ package mvcc
 import (
 	"encoding/binary"
 	"unsafe"
+
+	"github.com/isola/isola/internal/sqlerr"
 )
 
 // An Entry is a key and its value in some view. The strings stay valid for ever.
@@ -25,6 +27,9 @@ func (ix *Index) Get(key string, view View) (value string, found bool, err error
 		return "", false, err
 	}
 	defer ix.latch.RUnlock()
+	if ix.db.expired(&view) {
+		return "", false, sqlerr.SnapshotTooOld
+	}
 	if i := s.search(key); i < len(s.slots) {
 		if e, visible := ix.entryIn(view, s, i); e.Key == key {
 			return e.Value, visible, nil
@@ -64,12 +69,22 @@ func (ix *Index) Read(batch []Entry, r Range, reverse bool, view View) (_ []Entr
 		from = r.High
 	}
 	ix.noteRead(r.Low, r.High)
-	s, err := ix.share(from, reverse)
-	if err != nil {
-		return batch, r, err
+	ix.latch.RLock()
+	s := ix.segmentOf(from, reverse)
+	resident := s.loaded
+	if !resident {
+		if s, err = ix.shareLoaded(s, from, reverse); err != nil {
+			return batch, r, err
+		}
 	}
 	defer ix.latch.RUnlock()
+	if ix.db.expired(&view) {
+		return batch, r, sqlerr.SnapshotTooOld
+	}
 	first, end := s.within(r)
+	if resident && (reverse && first > 0 || !reverse && end < len(s.slots)) { // a scan that passes through is no use
+		s.touch()
+	}
 	if !reverse && !view.unsettled {
 		n := s.settled(batch[len(batch):min(cap(batch), len(batch)+max(0, end-first))], first)
 		batch, first = batch[:len(batch)+n], first+n
@@ -141,49 +156,35 @@ func (ix *Index) Any(r Range, view View) (found bool, err error) {
 }
 
 // Count returns the number of records in r, deleted or not, or limit if there are more.
+// What has been evicted is not read again, so a plan does not depend on the cache.
 func (ix *Index) Count(r Range, limit int) (n int, err error) {
 	ix.noteRead(r.Low, r.High)
-	for n < limit && !r.Empty() {
-		s, err := ix.share(r.Low, false)
-		if err != nil {
+	ix.latch.RLock()
+	for s := ix.segmentOf(r.Low, false); n < limit && !r.Empty(); s = s.next {
+		if !s.loaded && s.count != uncounted && r.Low == s.low && r.High >= s.high() {
+			n, r.Low = n+s.count, s.high()
+			continue
+		}
+		if s, err = ix.shareLoaded(s, r.Low, false); err != nil {
 			return 0, err
 		}
-		for ; s != nil && s.loaded && n < limit && !r.Empty(); s = s.next {
-			first, end := s.within(r)
-			n, r.Low = n+end-first, s.high()
-		}
-		ix.latch.RUnlock()
+		first, end := s.within(r)
+		n, r.Low = n+end-first, s.high()
 	}
+	ix.latch.RUnlock()
 	return min(n, limit), nil
 }
 
-// Estimate returns roughly how many records are in memory, at no cost.
+// Estimate returns roughly how many records have been in memory, at no cost.
 func (ix *Index) Estimate() int {
 	ix.noteRead("", End)
 	ix.latch.RLock()
 	defer ix.latch.RUnlock()
-	return len(ix.image) + max(ix.segments.Len()-ix.cutFromImage, 1)*maxSegmentEntries/2
+	return len(ix.image) + max(ix.segments.Len()+ix.merged, 1)*maxSegmentEntries/2
 }
 
 // Empty reports whether the range holds no key.
 func (r Range) Empty() bool { return r.Low >= r.High }
-
-// share returns the loaded segment for key with the latch held for reading, unless it fails.
-func (ix *Index) share(key string, below bool) (*segment, error) {
-	for {
-		ix.latch.RLock()
-		if s := ix.segmentOf(key, below); s.loaded {
-			return s, nil
-		}
-		ix.latch.RUnlock()
-		ix.latch.Lock()
-		_, err := ix.loadedSegment(key, below)
-		ix.latch.Unlock()
-		if err != nil {
-			return nil, err
-		}
-	}
-}
 
 func (ix *Index) entryIn(view View, s *segment, i int) (e Entry, visible bool) {
 	for v := ix.chains[s.slots[i].chain]; v != nil; v = v.older {

@@ -18,15 +18,26 @@ const (
 type segment struct {
 	low        string
 	prev, next *segment
-	// loaded is false while the range is only in the store. Writes load first, so such a range has
-	// no versions, and the store is the whole truth about it.
+	// loaded is false for a stub, which holds just the entries of its range that have versions.
+	// Writes load first, so the store is the whole truth about all the others.
 	loaded bool
 	slots  []slot // in key order
 	// arena holds each entry's sizes, key and settled value. It is only ever appended to or
 	// replaced, because the strings handed to readers point into it and outlive the latch.
 	arena []byte
 	live  int // bytes of the arena that slots refer to
+
+	residence
+	count  int  // of a stub: the records in its range, or uncounted
+	joined bool // it is a stub made of several
+	// epoch moves whenever what was read from the store for a stub may have gone stale.
+	epoch uint64
 }
+
+const uncounted = -1
+
+// small reports whether a stub is known to fit in one segment.
+func (s *segment) small() bool { return s.count != uncounted && !s.joined }
 
 // A slot has no pointer, so the garbage collector never looks inside a segment.
 type slot struct {
@@ -166,14 +177,21 @@ func (s *segment) overfull() bool {
 
 // splitAt moves the entries from position i on to a new segment.
 func (s *segment) splitAt(i int) *segment {
-	upper := &segment{low: strings.Clone(s.entry(i).key), loaded: true, slots: slices.Clone(s.slots[i:]), arena: s.arena}
+	return s.moveFrom(i, strings.Clone(s.entry(i).key))
+}
+
+func (s *segment) moveFrom(i int, low string) *segment {
+	upper := &segment{low: low, loaded: s.loaded, slots: slices.Clone(s.slots[i:]), arena: s.arena}
 	for j := range upper.slots {
 		upper.live += upper.entry(j).size
 	}
 	upper.compact(0)
 	s.slots, s.live = s.slots[:i], s.live-upper.live
-	if s.live < cap(s.arena)*3/4 {
+	if s.live < cap(s.arena)*7/8 {
 		s.compact(0)
+	}
+	if len(s.slots) < cap(s.slots)*7/8 {
+		s.slots = slices.Clone(s.slots)
 	}
 	return upper
 }

@@ -77,17 +77,19 @@ func (v View) Sees(writer *Txn) bool {
 	return number != 0 && number <= v.upTo
 }
 
-// A Snapshot is a view of one moment. It holds back purge until it is released.
+// A Snapshot is a view of one moment. It holds back purge until it is released or expires.
 type Snapshot struct {
 	View
-	place *list.Element
+	place   *list.Element
+	written int64 // DB.written at its moment
+	expired bool
 }
 
 // Snapshot returns a view of what is committed now, plus the transaction's own changes.
 func (t *Txn) Snapshot() *Snapshot {
 	s := &Snapshot{View: View{own: t}}
 	t.db.mu.Lock()
-	s.upTo, s.place = t.db.clock, t.db.snapshots.PushBack(s)
+	s.upTo, s.written, s.place = t.db.clock, t.db.written, t.db.snapshots.PushBack(s)
 	t.db.mu.Unlock()
 	t.db.footprints.Hold(s)
 	return s
@@ -98,9 +100,40 @@ func (s *Snapshot) Release() {
 	db := s.own.db
 	db.footprints.Release(s)
 	db.mu.Lock()
-	db.snapshots.Remove(s.place)
+	if db.snapshots.Remove(s.place); s.expired {
+		s.expired = false
+		s.own.expired.Add(-1)
+	}
 	db.mu.Unlock()
 }
+
+// versionOverhead is what a change costs in memory beside its key and value.
+const versionOverhead = 128
+
+// spendBudget counts a commit's changes against the open snapshots, and expires those that hold back
+// too much. One commit counts for half the budget at most, so that a bulk load does not fail the
+// short statements beside it. It needs db.mu.
+func (db *DB) spendBudget(t *Txn) {
+	db.written += min(int64(t.size+versionOverhead*len(t.changes)), db.versionBudget/2)
+	for db.snapshots.Len() > 0 {
+		s := db.snapshots.Front().Value.(*Snapshot)
+		if db.written-s.written <= db.versionBudget {
+			return
+		}
+		db.snapshots.Remove(s.place)
+		s.expired = true
+		s.own.expired.Add(1)
+		db.expiredBelow.Store(s.upTo + 1)
+	}
+}
+
+// expired reports whether purge may have taken versions that a view needs. It must be asked after
+// the read, or under the same hold of the latch.
+func (db *DB) expired(v *View) bool { return v.upTo < db.expiredBelow.Load() && !v.dirty }
+
+// Expired reports whether a snapshot that the transaction holds has expired. It can then no longer
+// tell which records have changed since.
+func (t *Txn) Expired() bool { return t.expired.Load() > 0 }
 
 // horizon returns the latest commit that every snapshot, present or future, sees. It needs db.mu.
 func (db *DB) horizon() uint64 {

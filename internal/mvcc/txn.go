@@ -20,6 +20,7 @@ type Txn struct {
 	// Journal, unless nil, is set before its first change.
 	Journal *journal.Journal
 	number  atomic.Uint64 // its place in the commit order; zero until it is durable
+	expired atomic.Int32  // how many of its snapshots have
 
 	changes []change
 	size    int
@@ -28,6 +29,7 @@ type Txn struct {
 	meta               []metaWrite
 	created            []ID
 	dropped, discarded []ID // with and without data in the store
+	keepsDropped       bool
 }
 
 type change struct {
@@ -86,6 +88,9 @@ func (t *Txn) write(ix *Index, written version) error {
 	}
 	if t.size+v.size() > MaxTxnSize {
 		return sqlerr.TxnTooLarge
+	}
+	if t.Expired() {
+		return sqlerr.SnapshotTooOld
 	}
 	v.writer, v.step = t, uint32(len(t.changes)+1)
 	if err := ix.push(v); err != nil {

@@ -43,8 +43,9 @@ type Engine struct {
 type Options struct {
 	Engine *Engine
 	// Dir is the data directory; without one the instance lives in memory. Files defaults to the real ones.
-	Dir   string
-	Files vfs.FS
+	Dir    string
+	Files  vfs.FS
+	Memory Memory
 	// Globals are the server's variables; nil is the engine's defaults.
 	Globals *dialect.Values
 	Log     *slog.Logger
@@ -73,6 +74,7 @@ type Instance struct {
 	rules   isolation.Rules
 	keeper  *catalog.Keeper
 	started time.Time
+	memory  Memory
 	globals atomic.Pointer[dialect.Values] // replaced under mu, never changed
 
 	detector *detect.Detector // nil while detection is off
@@ -108,13 +110,15 @@ func Open(o Options) (*Instance, error) {
 	if o.Files == nil {
 		o.Files = vfs.Default
 	}
-	storage := mvcc.Options{ManualPurge: o.ManualPurge, Footprints: o.Footprints}
+	in.memory = o.Memory.Or(DefaultMemory)
+	buffers, segments := in.memory.divideCache()
+	storage := mvcc.Options{CacheSize: segments, VersionBudget: int64(in.memory.Versions), ManualPurge: o.ManualPurge, Footprints: o.Footprints}
 	if in.locks.Footprints = o.Footprints; o.template != nil {
 		storage.Image = o.template.image
 	}
 	var err error
 	if o.Dir != "" {
-		if storage.Store, err = store.Open(o.Files, o.Dir, o.Engine.Name, in.Log); err != nil {
+		if storage.Store, err = store.Open(o.Files, o.Dir, o.Engine.Name, buffers, in.Log); err != nil {
 			return nil, err
 		}
 	}

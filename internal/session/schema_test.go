@@ -19,7 +19,7 @@ func (d *disk) bootPostgres() *client {
 
 // storedEntries counts the entries of all indexes that a power cut now would leave.
 func (d *disk) storedEntries() (n int) {
-	s, err := store.Open(d.files.CrashClone(vfs.CrashCloneCfg{}), "data", engine.Postgres.Name, slog.New(slog.DiscardHandler))
+	s, err := store.Open(d.files.CrashClone(vfs.CrashCloneCfg{}), "data", engine.Postgres.Name, store.Memory, slog.New(slog.DiscardHandler))
 	must(d.t, err)
 	must(d.t, s.Scan([]byte("i"), []byte("j"), false, func(_, _ []byte) bool {
 		n++

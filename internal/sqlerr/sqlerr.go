@@ -28,6 +28,8 @@ const (
 	ReadOnlyTxn       Condition = "read-only transaction"
 	ReadOnlyServer    Condition = "read-only server"
 	NoSavepoint       Condition = "unknown savepoint" // name
+	SnapshotTooOld    Condition = "snapshot too old"
+	QueryTooLarge     Condition = "statement needs too much memory" // limit
 	TxnTooLarge       Condition = "transaction too large"
 	CommitUnknown     Condition = "outcome of the commit is unknown" // cause
 	TableNotLocked    Condition = "table not locked"                 // table

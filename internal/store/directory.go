@@ -29,15 +29,16 @@ type label struct {
 
 // Open opens the data directory of an engine, creating it if it is missing or empty. It refuses,
 // untouched, a directory that is in use, has another engine or a newer format, or is not Isola's.
-func Open(files vfs.FS, dir, engine string, log *slog.Logger) (Store, error) {
-	s, err := open(files, dir, label{Format, engine}, log)
+// Its buffers take about the given bytes of memory.
+func Open(files vfs.FS, dir, engine string, memory int64, log *slog.Logger) (Store, error) {
+	s, err := open(files, dir, label{Format, engine}, memory, log)
 	if err != nil {
 		return nil, fmt.Errorf("data directory %s: %w", dir, err)
 	}
 	return s, nil
 }
 
-func open(files vfs.FS, dir string, want label, log *slog.Logger) (Store, error) {
+func open(files vfs.FS, dir string, want label, memory int64, log *slog.Logger) (Store, error) {
 	labelled, err := checkLabel(files, dir, want)
 	if err != nil {
 		return nil, err
@@ -52,7 +53,7 @@ func open(files vfs.FS, dir string, want label, log *slog.Logger) (Store, error)
 	} else if err != nil {
 		return nil, fmt.Errorf("in use by another Isola (%w)", err)
 	}
-	s, err := openPebble(files, data, lock, labelled, log)
+	s, err := openPebble(files, data, lock, labelled, memory, log)
 	if err != nil {
 		return nil, errors.Join(err, lock.Close())
 	}

@@ -12,10 +12,13 @@ import (
 )
 
 const (
-	// Hot rows are read from the indexes in memory, so the block cache only serves first touches.
-	blockCacheSize = 16 << 20
-	// A start after a crash replays about one memtable.
-	memTableSize = 16 << 20
+	// Memory is the most that a store has use for. A start after a crash replays about one memtable.
+	Memory    = shares * 16 << 20
+	minMemory = shares * 256 << 10
+	// The memory is in equal shares: one for each memtable, and one for blocks. Hot rows are read
+	// from the indexes in memory, so the block cache only serves loads.
+	memTables = 3
+	shares    = memTables + 1
 	// Segments are read whole, so small blocks would only add to the work of compaction.
 	blockSize = 32 << 10
 	// Reads are rare, so flushed files may pile up and be compacted together.
@@ -31,20 +34,21 @@ type pebbleStore struct {
 	failure atomic.Pointer[error] // the first failed commit
 }
 
-func openPebble(fs vfs.FS, dir string, lock *pebble.Lock, mustExist bool, log *slog.Logger) (Store, error) {
+func openPebble(fs vfs.FS, dir string, lock *pebble.Lock, mustExist bool, memory int64, log *slog.Logger) (Store, error) {
+	share := min(max(memory, minMemory), Memory) / shares
 	options := &pebble.Options{
 		FS:                 &logFS{fs, prewrite},
 		Lock:               lock,
 		Logger:             pebbleLogger{log},
 		ErrorIfNotExists:   mustExist,
 		FormatMajorVersion: pebble.FormatValueSeparation,
-		CacheSize:          blockCacheSize,
-		MemTableSize:       memTableSize,
+		CacheSize:          shares * share, // Pebble takes the memtables out of this
+		MemTableSize:       uint64(share),
 
-		MemTableStopWritesThreshold: 4,
+		MemTableStopWritesThreshold: memTables,
 		L0CompactionThreshold:       2 * flushesPerCompaction,
 		L0StopWritesThreshold:       8 * flushesPerCompaction,
-		LBaseMaxBytes:               flushesPerCompaction * memTableSize,
+		LBaseMaxBytes:               flushesPerCompaction * Memory / shares,
 	}
 	options.Levels[0].BlockSize = blockSize // the lower levels inherit it
 	options.ApplyCompressionSettings(func() pebble.DBCompressionSettings {

@@ -13,7 +13,7 @@ import (
 )
 
 func open(dir string) (store.Store, error) {
-	return store.Open(vfs.Default, dir, "mariadb", slog.New(slog.DiscardHandler))
+	return store.Open(vfs.Default, dir, "mariadb", store.Memory, slog.New(slog.DiscardHandler))
 }
 
 func must(t *testing.T, err error) {

@@ -24,6 +24,8 @@ var wordings = map[sqlerr.Condition]wording{
 	sqlerr.Interrupted:      {9, "57014", "interrupted"},
 	sqlerr.SessionKilled:    {9, "57014", "interrupted"},
 	sqlerr.CommitUnknown:    {1034, "08007", "disk I/O error; the outcome of the commit is unknown: %[1]v"},
+	sqlerr.SnapshotTooOld:   {4, "72000", "the snapshot is too old; start the transaction again, or raise version_memory"},
+	sqlerr.QueryTooLarge:    {7, "53200", "out of memory: the statement needs more than the query_memory of %[1]v"},
 	sqlerr.TxnTooLarge:      {13, "54000", "the transaction is too large"},
 	sqlerr.CounterExhausted: {13, "54000", "database or disk is full"},
 	sqlerr.KeyTooLong:       {18, "54000", "key is longer than %[1]v bytes"},

@@ -53,6 +53,9 @@ func (t *txn) lockRecord(ix *isolation.Index, r mvcc.Record, mode lock.Mode, p p
 		t.locks.Grant(&r.Writer.Owner.(*txn).holder, resource(ix.Data, r.Key), exclusive|record)
 	}
 	checked := mode&record != 0 && ix.Clustered()
+	if checked && t.client.Settings.SnapshotCheck && t.data.Expired() {
+		return attempt{err: sqlerr.SnapshotTooOld}
+	}
 	if checked && t.tooNew(r) {
 		return attempt{err: ix.Outdated(r.Key, sqlerr.StaleSnapshot.New(ix.Table))}
 	}
@@ -87,10 +90,10 @@ func (t *txn) await(a attempt, p policy) error {
 	return t.client.Await(t.locks, a.request, time.Duration(p))
 }
 
-// retry runs step under the index's latch until it needs no more waits.
-func (t *txn) retry(ix *isolation.Index, step func() attempt) error {
+// retry runs step, which looks near key, under the index's latch until it needs no more waits.
+func (t *txn) retry(ix *isolation.Index, key string, step func() attempt) error {
 	for {
-		a := latched(ix, step)
+		a := latched(ix, key, step)
 		if !a.failed() {
 			return nil
 		}
@@ -100,8 +103,8 @@ func (t *txn) retry(ix *isolation.Index, step func() attempt) error {
 	}
 }
 
-func latched(ix *isolation.Index, step func() attempt) attempt {
-	ix.Data.Latch()
+func latched(ix *isolation.Index, key string, step func() attempt) attempt {
+	ix.Data.LatchAt(key)
 	defer ix.Data.Unlatch()
 	return step()
 }

@@ -76,7 +76,7 @@ func (c *cursor) run() error {
 			return err
 		}
 		var r mvcc.Record
-		a := latched(c.scan.Index, func() (a attempt) {
+		a := latched(c.scan.Index, c.position, func() (a attempt) {
 			r, a = c.lockNext()
 			return a
 		})
@@ -237,8 +237,9 @@ func (c *cursor) visitEntry(r mvcc.Record) (again bool, err error) {
 
 // lockRow locks the row of a live entry that the transaction has locked.
 func (t *txn) lockRow(ix *isolation.Index, entry mvcc.Record, strength lock.Mode, p policy) (row isolation.Row, a attempt) {
-	a = latched(ix.Rows, func() attempt {
-		r, err := ix.Rows.Data.Seek(ix.RowKey(entry.Key, entry.Value))
+	key := ix.RowKey(entry.Key, entry.Value)
+	a = latched(ix.Rows, key, func() attempt {
+		r, err := ix.Rows.Data.Seek(key)
 		if err != nil {
 			return attempt{err: err}
 		}

@@ -15,7 +15,7 @@ func (t *txn) Insert(ix *isolation.Index, e isolation.Entry, onDuplicate isolati
 		t.replacing.Store(true)
 	}
 	t.intend(ix, true)
-	return t.retry(ix, func() attempt {
+	return t.retry(ix, e.Key, func() attempt {
 		if e.Unique != "" && !ix.Clustered() {
 			if a := t.checkUnique(ix, e.Unique, strength); a.failed() {
 				return a
@@ -108,14 +108,14 @@ func (t *txn) changed(ix *isolation.Index, err error) error {
 }
 
 func (t *txn) Update(ix *isolation.Index, row isolation.Row) error {
-	ix.Data.Latch()
+	ix.Data.LatchAt(row.Key)
 	defer ix.Data.Unlatch()
 	t.updated = true
 	return t.changed(ix, t.data.Put(ix.Data, row.Key, row.Value))
 }
 
 func (t *txn) Delete(ix *isolation.Index, key string) error {
-	return t.retry(ix, func() attempt {
+	return t.retry(ix, key, func() attempt {
 		if ix.Clustered() { // the scan has locked it
 			return attempt{err: t.changed(ix, t.data.Delete(ix.Data, key, ""))}
 		}
@@ -134,7 +134,7 @@ func (t *txn) CheckKey(s *isolation.Scan, span isolation.Span) error {
 	t.intend(ix, false)
 	for position := span.Low; ; {
 		var r mvcc.Record
-		err := t.retry(ix, func() (a attempt) {
+		err := t.retry(ix, position, func() (a attempt) {
 			if r, a.err = ix.Data.Seek(position); a.err != nil {
 				return a
 			}

@@ -56,7 +56,7 @@ func (t *txn) FindConflict(ix *isolation.Index, unique string, then isolation.St
 // for whoever is changing such an entry or its row.
 func (t *txn) probe(ix *isolation.Index, unique string, add *mvcc.Entry) (e mvcc.Entry, found bool, err error) {
 	for settled := ""; ; {
-		ix.Data.Latch()
+		ix.Data.LatchAt(unique)
 		r, what, busy, err := t.occupant(ix.Data, unique)
 		if err == nil && r.Key == "" && add != nil {
 			err = t.data.Put(ix.Data, add.Key, add.Value)
@@ -93,7 +93,7 @@ func (t *txn) occupant(ix *mvcc.Index, unique string) (r mvcc.Record, what lock.
 }
 
 func (t *txn) rowBusy(rows *mvcc.Index, key string) (what lock.Resource, busy bool, err error) {
-	rows.Latch()
+	rows.LatchAt(key)
 	defer rows.Unlatch()
 	r, err := rows.Seek(key)
 	if r.Key == key {
@@ -117,7 +117,7 @@ func (t *txn) Delete(ix *isolation.Index, key string) error {
 	if ix.Clustered() {
 		return t.replaceRow(ix, isolation.Row{Key: key}, (*mvcc.Txn).Delete)
 	}
-	ix.Data.Latch()
+	ix.Data.LatchAt(key)
 	defer ix.Data.Unlatch()
 	r, err := ix.Data.Seek(key)
 	if err != nil {
@@ -128,7 +128,7 @@ func (t *txn) Delete(ix *isolation.Index, key string) error {
 
 func (t *txn) replaceRow(ix *isolation.Index, row isolation.Row, write func(*mvcc.Txn, *mvcc.Index, string, string) error) (err error) {
 	var old mvcc.Record
-	if ix.Data.Latch(); t.serial != nil {
+	if ix.Data.LatchAt(row.Key); t.serial != nil {
 		old, err = ix.Data.Seek(row.Key)
 	}
 	if err == nil {

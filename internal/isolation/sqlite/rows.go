@@ -115,14 +115,14 @@ func (c *connection) Insert(ix *isolation.Index, e isolation.Entry, _ isolation.
 
 func (c *connection) Update(ix *isolation.Index, row isolation.Row) error {
 	c.dirty = c.dirty || !ix.Data.Temporary()
-	ix.Data.Latch()
+	ix.Data.LatchAt(row.Key)
 	defer ix.Data.Unlatch()
 	return c.data.Put(ix.Data, row.Key, row.Value)
 }
 
 func (c *connection) Delete(ix *isolation.Index, key string) error {
 	c.dirty = c.dirty || !ix.Data.Temporary()
-	ix.Data.Latch()
+	ix.Data.LatchAt(key)
 	defer ix.Data.Unlatch()
 	r, err := ix.Data.Seek(key)
 	if err != nil {

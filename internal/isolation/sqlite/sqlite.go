@@ -8,7 +8,6 @@
 package sqlite
 
 import (
-	"math"
 	"sync"
 	"sync/atomic"
 
@@ -177,9 +176,8 @@ func (c *connection) Data() *mvcc.Txn { return c.data }
 
 func (c *connection) Commit() error {
 	c.unpin()
-	if err := c.keepDropped(); err != nil {
-		c.Rollback()
-		return err
+	if c.snapshots.Load() > 0 && len(c.data.Dropped()) > 0 {
+		c.data.KeepDropped()
 	}
 	changes := c.data.Mark()
 	if c.dirty && !c.inCache { // first, so that the cache never takes this commit for its own
@@ -194,19 +192,6 @@ func (c *connection) Commit() error {
 		c.db.Tidy(changes)
 	}
 	return err
-}
-
-// keepDropped brings into memory the indexes that are about to leave the store, if an older
-// snapshot may yet read them.
-func (c *connection) keepDropped() error {
-	for _, id := range c.data.Dropped() {
-		if ix := c.db.Index(id); ix != nil && c.snapshots.Load() > 0 {
-			if _, err := ix.Count(mvcc.Everything, math.MaxInt); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 func (c *connection) Rollback() {

@@ -2,12 +2,10 @@ package ddl
 
 import (
 	"errors"
-	"math"
 	"slices"
 	"time"
 
 	"github.com/isola/isola/internal/catalog"
-	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/mvcc"
 	"github.com/isola/isola/internal/sql/exec"
 	"github.com/isola/isola/internal/sql/expr"
@@ -94,7 +92,7 @@ func (e *editor) setCounter(last uint64) error {
 }
 
 // buildRows writes the rows anew, converted to the new columns and with no dropped fields.
-func (e *editor) buildRows(lastKey *uint64) error {
+func (e *editor) buildRows(lastKey *uint64) (err error) {
 	for i, c := range e.t.Columns {
 		c.Field, c.Fill = i, nil
 	}
@@ -102,13 +100,17 @@ func (e *editor) buildRows(lastKey *uint64) error {
 	e.t.Link()
 	clustered := e.t.Indexes[0]
 	if e.old == nil {
-		return e.createIndex(clustered, nil)
+		clustered.Data, err = e.createData(nil, e.t.Temporary)
+		return err
 	}
 	convert, values, err := e.converter(lastKey)
 	if err != nil {
 		return err
 	}
-	var entries []isolation.Entry
+	b, err := e.newIndexBuilder(clustered, e.old.Indexes[0].Data)
+	if err != nil {
+		return err
+	}
 	scratch := make([]byte, 0, 1024)
 	admit := e.admitter()
 	e.State.Row = 0
@@ -124,13 +126,12 @@ func (e *editor) buildRows(lastKey *uint64) error {
 		if clustered.Hidden() {
 			key = append(key, catalog.RowNumberKey(uint64(e.State.Row))...)
 		}
-		entries = append(entries, e.t.Entry(clustered, values, string(key), scratch))
-		return nil
+		return b.add(e.t.Entry(clustered, values, string(key), scratch))
 	})
 	if err != nil {
 		return err
 	}
-	return e.createIndex(clustered, entries)
+	return b.finish()
 }
 
 // admitter returns a function that accepts a row unless it shares a unique key with one accepted before.
@@ -238,38 +239,16 @@ func (e *editor) carry(v value.Value, from, to *catalog.Column) (value.Value, er
 }
 
 func (e *editor) buildSecondary(ix *catalog.Index) error {
-	rows, err := e.t.Indexes[0].Data.Count(mvcc.Everything, math.MaxInt)
+	b, err := e.newIndexBuilder(ix, e.t.Indexes[0].Data)
 	if err != nil {
 		return err
 	}
-	entries, scratch := make([]isolation.Entry, 0, rows), make([]byte, 0, 1024)
-	err = e.eachRow(e.t, func(key string, values []value.Value) error {
-		entries = append(entries, e.t.Entry(ix, values, key, scratch))
-		return nil
-	})
+	scratch := make([]byte, 0, 1024)
+	err = e.eachRow(e.t, func(key string, values []value.Value) error { return b.add(e.t.Entry(ix, values, key, scratch)) })
 	if err != nil {
 		return err
 	}
-	return e.createIndex(ix, entries)
-}
-
-func (e *editor) createIndex(ix *catalog.Index, entries []isolation.Entry) (err error) {
-	sorted, previous := make([]mvcc.Entry, len(entries)), ""
-	for i, r := range byKey(entries) {
-		entry := &entries[r.entry]
-		if entry.Unique != "" && entry.Unique == previous {
-			return e.duplicate(ix, entry.Entry)
-		}
-		if len(entry.Key) > mvcc.MaxKeySize {
-			return sqlerr.KeyTooLong.New(mvcc.MaxKeySize)
-		}
-		sorted[i], previous = entry.Entry, entry.Unique
-	}
-	if !ix.Clustered() {
-		gatherBytes(sorted)
-	}
-	ix.Data, err = e.createData(sorted, e.t.Temporary)
-	return err
+	return b.finish()
 }
 
 func (e *editor) duplicate(ix *catalog.Index, row mvcc.Entry) (err error) {

@@ -103,6 +103,8 @@ var conditions = map[sqlerr.Condition]Form{
 	sqlerr.ReadOnlyTxn:       {1792, "25006", "Cannot execute statement in a READ ONLY transaction"},
 	sqlerr.ReadOnlyServer:    {1290, "HY000", "The MariaDB server is running with the --read-only option so it cannot execute this statement"},
 	sqlerr.NoSavepoint:       {1305, "42000", "SAVEPOINT %s does not exist"},
+	sqlerr.SnapshotTooOld:    {1412, "HY000", "The snapshot is too old; start the transaction again, or raise the server's version memory"},
+	sqlerr.QueryTooLarge:     {1038, "HY001", "Out of sort memory: the statement needs more than the query memory of %s"},
 	sqlerr.TxnTooLarge:       {1197, "HY000", "The transaction has changed more than 2 GiB; split it into several"},
 	sqlerr.CommitUnknown:     {1180, "HY000", "Got error \"%v\" during COMMIT; its outcome is unknown until the server restarts"},
 	sqlerr.TableNotLocked:    {1100, "HY000", "Table '%s' was not locked with LOCK TABLES"},

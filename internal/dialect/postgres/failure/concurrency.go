@@ -18,6 +18,12 @@ var concurrency = forms{
 		state: "40001", message: "could not serialize access due to read/write dependencies among transactions",
 		detail: "Reason code: Canceled on %[1]v.", hint: "The transaction might succeed if retried.",
 	},
+	sqlerr.SnapshotTooOld: {
+		state: "72000", message: "snapshot too old", hint: "Start the transaction again, or raise the server's version memory.",
+	},
+	sqlerr.QueryTooLarge: {
+		state: "53200", message: "out of memory", detail: "The statement needs more than the query memory of %[1]v.",
+	},
 	sqlerr.TxnTooLarge:   {state: "54000", message: "transaction is too large"},
 	sqlerr.CommitUnknown: {state: "40003", message: "the outcome of the commit is unknown: %[1]v"},
 }
