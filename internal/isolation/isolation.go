@@ -59,6 +59,8 @@ type Txn interface {
 
 	// CanUse reports whether an index is old enough for the transaction's snapshot.
 	CanUse(ix *Index) bool
+	// Traces reports whether a scan with an intent leaves locks or marks on what it reads.
+	Traces(Intent) bool
 	// Scan emits the rows of a span that match.
 	Scan(s *Scan, span Span) error
 	// CheckKey is Scan for a foreign key: it finds the current rows in a span, whatever the

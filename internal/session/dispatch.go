@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/isola/isola/internal/dialect"
+	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/sql/ast"
 	"github.com/isola/isola/internal/sql/expr"
 	"github.com/isola/isola/internal/sql/plan"
@@ -117,7 +118,12 @@ func (s *Session) selectInto(st *Statement, t *ast.SelectInto, params []value.Va
 }
 
 func (s *Session) environment(tables plan.Tables) plan.Environment {
-	return plan.Environment{Tables: tables, Language: s.front, State: &s.state}
+	return plan.Environment{Tables: tables, Language: s.front, State: &s.state, Traced: s.tracesReads()}
+}
+
+// tracesReads reports whether the plain reads of the next statement may leave locks or marks.
+func (s *Session) tracesReads() bool {
+	return s.current.Level == isolation.Serializable && !s.front.Traits().DatabaseLocks
 }
 
 // runPlan runs a statement of the executor's, within the open transaction or one of its own.
@@ -171,7 +177,7 @@ func (s *Session) execute(st *Statement, params []value.Value, sink Sink) (r Res
 func (s *Session) ready(st *Statement, params []value.Value) (err error) {
 	before := s.used.Mark()
 	current := func() bool { return st.catalog == s.catalog() && st.epoch == s.epoch }
-	if st.plan != nil && current() && !st.plan.Transient && st.plan.Fits(params) {
+	if st.plan != nil && current() && !st.plan.Transient && st.plan.Fits(params, s.tracesReads()) {
 		for i := 0; err == nil && i < len(st.uses); i++ {
 			err = s.admit(st.uses[i])
 		}

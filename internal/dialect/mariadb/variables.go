@@ -74,6 +74,7 @@ func transactionVariables() []*dialect.Variable {
 func statementVariables() []*dialect.Variable {
 	return []*dialect.Variable{
 		sqlMode(), timeZone(), groupConcatMaxLen,
+		integer("max_recursive_iterations", 1000, 0, 1<<32-1, func(s *settings, n int64) { s.Statement.MaxRounds = new(uint64(n)) }),
 		toggle("foreign_key_checks", true, func(s *settings, on bool) { s.Statement.ForeignKeyChecks = on }),
 		charset("character_set_client"), charset("character_set_results"),
 		connectionVariable("character_set_connection", syntax.CharsetDefault, syntax.CharsetOf),

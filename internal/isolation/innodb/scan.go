@@ -41,6 +41,11 @@ func (t *txn) Scan(s *isolation.Scan, span isolation.Span) error {
 	return c.run()
 }
 
+func (t *txn) Traces(intent isolation.Intent) bool {
+	_, locking := t.strengthFor(intent)
+	return locking
+}
+
 func (t *txn) strengthFor(intent isolation.Intent) (strength lock.Mode, locking bool) {
 	switch intent {
 	case isolation.Read:

@@ -12,6 +12,10 @@ import (
 // CanUse is always true, because a scan makes up for an index that is too new.
 func (*txn) CanUse(*isolation.Index) bool { return true }
 
+func (t *txn) Traces(isolation.Intent) bool {
+	return t.level == isolation.Serializable && (t.serial == nil || t.serial.Tracked())
+}
+
 func (t *txn) Scan(s *isolation.Scan, span isolation.Span) error { return t.scan(s, span, t.view()) }
 
 func (t *txn) scan(s *isolation.Scan, span isolation.Span, view mvcc.View) error {

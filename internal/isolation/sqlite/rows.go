@@ -10,6 +10,8 @@ import (
 // CanUse is always true, because definitions follow the snapshot.
 func (*connection) CanUse(*isolation.Index) bool { return true }
 
+func (*connection) Traces(isolation.Intent) bool { return false }
+
 func (c *connection) Scan(s *isolation.Scan, span isolation.Span) error {
 	if c.passing != nil && c.snapshot != nil && !s.Index.Data.Temporary() { // a dirty read
 		return s.ReadView(c.client, span, c.passing.View, true)

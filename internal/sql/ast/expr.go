@@ -188,6 +188,7 @@ type Aggregate struct {
 	Distinct  bool
 	OrderBy   []Order
 	Separator string
+	Filter    Expr
 }
 
 // Scope is which value of a variable is meant.

@@ -31,6 +31,8 @@ type CommonTable struct {
 	Name    string
 	Columns []string
 	Body    Statement
+	// Recursive lets Body read the entry itself.
+	Recursive bool
 }
 
 // An Order is one key of ORDER BY or GROUP BY. An integer Literal is a position in the select list.
@@ -48,7 +50,12 @@ type Select struct {
 	Where    Expr
 	GroupBy  []Order
 	Having   Expr
-	Locking  Locking
+	// DistinctOn stands in place of Distinct.
+	DistinctOn []Order
+	// GroupingSets, unless nil, are the sets of GroupBy's keys to group by in turn.
+	GroupingSets []KeySet
+	Windows      []*Window
+	Locking      Locking
 	// RowLocks stands for Locking in a dialect that locks late.
 	RowLocks []RowLocking
 }
@@ -90,19 +97,20 @@ type SetOperation struct {
 	Left, Right *Query
 }
 
-// A TableExpr is a *Table, a *Derived, a *Series or a *Join.
+// A TableExpr is a *Table, a *Derived, a *Functions or a *Join.
 type TableExpr interface{ tableExpr() }
 
-func (*Table) tableExpr()   {}
-func (*Derived) tableExpr() {}
-func (*Series) tableExpr()  {}
-func (*Join) tableExpr()    {}
+func (*Table) tableExpr()     {}
+func (*Derived) tableExpr()   {}
+func (*Functions) tableExpr() {}
+func (*Join) tableExpr()      {}
 
 // A Table names a table. An empty Database is the session's.
 type Table struct {
-	Name  catalog.Name
-	Alias string
-	Hints []IndexHint
+	Name    catalog.Name
+	Alias   string
+	Hints   []IndexHint
+	Columns []string // new names for its first columns
 }
 
 // An IndexHint is USE, FORCE or IGNORE INDEX.
@@ -116,14 +124,17 @@ type IndexHint struct {
 // A Derived is a query in FROM.
 type Derived struct {
 	Query   *Query
+	Lateral bool // it can read the tables before it
 	Alias   string
 	Columns []string // new names for its first columns
 }
 
-// A Series is a table of the integers from Start to Stop. Step may be nil.
-type Series struct {
-	Start, Stop, Step Expr
-	Alias, Column     string
+// Functions are calls in FROM, whose rows stand side by side.
+type Functions struct {
+	Calls      []Item
+	Ordinality bool // a last column numbers the rows
+	Alias      string
+	Columns    []string // new names for the first columns
 }
 
 // JoinKind says which side's rows a join keeps when they have no partner.
@@ -134,6 +145,7 @@ const (
 	InnerJoin JoinKind = iota
 	LeftJoin
 	RightJoin
+	FullJoin
 )
 
 // A Join pairs the rows of two sides.

@@ -18,13 +18,16 @@ const (
 	largeSearch = 4096
 )
 
+// traced reports whether what the scan reads is locked or marked, so that it must not read more to save time.
+func (s *TableScan) traced() bool { return s.State.Txn.Traces(s.Request.Intent) }
+
 // givesWay reports whether Otherwise is the better way for the current bounds.
 func (s *TableScan) givesWay() (bool, error) {
 	if s.IfSmall && (s.ranges[0][0] == mvcc.Everything || !s.State.Txn.CanUse(&s.Index.Index)) {
 		return true, nil
 	}
 	entries, err := s.count(largeSearch)
-	if large := entries == largeSearch; err != nil || large && !s.IfLarge || !large && !s.IfSmall {
+	if large := entries == largeSearch; err != nil || large && (!s.IfLarge || s.traced()) || !large && !s.IfSmall {
 		return false, err
 	} else if large {
 		if entries, err = s.count(max(largeSearch, s.Index.Rows.Data.Estimate())); err != nil {
@@ -38,7 +41,7 @@ func (s *TableScan) givesWay() (bool, error) {
 
 // leadsSoon reports whether Leading should find the rows wanted before a search would end, if they are spread evenly.
 func (s *TableScan) leadsSoon() (_ bool, err error) {
-	if s.wanted, err = s.Window.end(); err != nil || s.wanted > largeSearch || !s.State.Txn.CanUse(&s.Leading.Index.Index) {
+	if s.wanted, err = s.Window.end(); err != nil || s.wanted > largeSearch || s.traced() || !s.State.Txn.CanUse(&s.Leading.Index.Index) {
 		return false, err
 	}
 	breakEven := max(ManyRows, int(math.Sqrt(float64(s.wanted)*float64(s.Index.Rows.Data.Estimate()))))

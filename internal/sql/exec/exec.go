@@ -12,7 +12,6 @@ import (
 
 	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/sql/expr"
-	"github.com/isola/isola/internal/sqlerr"
 	"github.com/isola/isola/internal/value"
 )
 
@@ -177,32 +176,6 @@ func Values(lists [][]expr.Expr, row []value.Value) Source {
 				}
 			}
 			return err
-		}
-	}
-}
-
-// Series yields in slot the integers that a start, a stop and a step give.
-func Series(state *expr.State, bounds []expr.Expr, slot *value.Value) Source {
-	return func(next Step) Step {
-		got := make([]value.Value, len(bounds))
-		return func() error {
-			if err := expr.EvalAll(bounds, got); err != nil || slices.ContainsFunc(got, value.Value.IsNull) {
-				return err
-			}
-			n, stop, step := got[0].Int(), got[1].Int(), got[2].Int()
-			if step == 0 {
-				return sqlerr.ZeroStep
-			}
-			for ; n == stop || n < stop == (step > 0); n += step {
-				if err := state.Interrupted(); err != nil {
-					return err
-				}
-				*slot = value.Int(n)
-				if err := next(); err != nil || n+step > n != (step > 0) {
-					return err
-				}
-			}
-			return nil
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 type Aggregation struct {
 	expr.Aggregate
 	Distinct bool
+	Filter   expr.Eval // may be nil
 	// Order, if any, sorts the group's rows first; its columns count from the first of Args, and
 	// OrderBy follows them.
 	Order   []SortKey
@@ -33,6 +34,8 @@ type Grouping struct {
 	AnyOrder bool
 	// InOrder is set if one table's rows come group by group. Each is then yielded when the next begins.
 	InOrder bool
+	// Always, unless nil, yields the groups that exist even if there are no rows.
+	Always Source
 
 	keys    *expr.Set
 	carried expr.Rows
@@ -67,9 +70,13 @@ func (g *Grouping) Group(src Source) Source {
 			}
 			return g.yield(group-1, next)
 		})
+		always := g.openAlways(keyRow)
 		return func() error {
 			defer g.reset()
 			if err := run(); err != nil {
+				return err
+			}
+			if err := always(); err != nil {
 				return err
 			}
 			if len(g.Keys) == 0 && g.carried.Len() == 0 {
@@ -78,6 +85,19 @@ func (g *Grouping) Group(src Source) Source {
 			return g.yieldAll(next)
 		}
 	}
+}
+
+func (g *Grouping) openAlways(keyRow []value.Value) Step {
+	if g.Always == nil {
+		return Nothing
+	}
+	return Nest(g.Always, Project(g.Keys, keyRow))(func() error {
+		if group, fresh := g.keys.Insert(keyRow); fresh {
+			g.open()
+			g.carry(group)
+		}
+		return nil
+	})
 }
 
 func (g *Grouping) open() {
@@ -109,6 +129,13 @@ func (g *Grouping) carry(group int) {
 func (g *Grouping) add(group int) (err error) {
 aggregations:
 	for _, a := range g.Aggregations {
+		if a.Filter != nil {
+			if v, err := a.Filter(); err != nil {
+				return err
+			} else if !v.IsTrue() {
+				continue
+			}
+		}
 		args := a.row[1 : 1+len(a.Args)]
 		for i := range args {
 			if args[i], err = a.Args[i].Eval(); err != nil {

@@ -133,8 +133,8 @@ type Switch struct {
 	// Scan is what Direct reads.
 	Scan *TableScan
 	// Searches is set if Direct searches an index for the outer row. Hashed then reads more of the
-	// table, so unless reads are LockFree it is only for a transaction that has locked nothing.
-	Searches, LockFree bool
+	// table, so it is only for reads that leave no trace.
+	Searches bool
 }
 
 // Source yields the current outer row's partners.
@@ -167,7 +167,7 @@ func (s *Switch) pays(runs int) (bool, error) {
 		rows, err := table.Count(mvcc.Everything, ManyRows)
 		return rows*runs >= ManyRows, err
 	}
-	if runs+s.Scan.seen < ManyRows || !s.LockFree && s.State.Txn.HasLocks() {
+	if runs+s.Scan.seen < ManyRows || s.Scan.traced() {
 		return false, nil
 	}
 	spent := searchCost * (runs + s.Scan.seen)

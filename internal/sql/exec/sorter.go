@@ -69,16 +69,21 @@ func (s *sorter) add(row []value.Value) {
 
 func (s *sorter) row(r sortedRow) []value.Value { return s.rows.At(r.number) }
 
+func (k *SortKey) compare(x, y value.Value) int {
+	order := value.Compare(x, y, k.Collation)
+	if order != 0 && k.listed != nil {
+		order = value.Compare(k.listed.Ordinal(x), k.listed.Ordinal(y), k.Collation)
+	}
+	if k.Descending != (k.NullsHigh && (x.IsNull() || y.IsNull())) {
+		return -order
+	}
+	return order
+}
+
 func (s *sorter) compare(a, b []value.Value) int {
-	for _, k := range s.keys {
-		x, y := &a[k.Column], &b[k.Column]
-		if order := value.Compare(*x, *y, k.Collation); order != 0 {
-			if k.listed != nil {
-				order = value.Compare(k.listed.Ordinal(*x), k.listed.Ordinal(*y), k.Collation)
-			}
-			if k.Descending != (k.NullsHigh && (x.IsNull() || y.IsNull())) {
-				return -order
-			}
+	for i := range s.keys {
+		k := &s.keys[i]
+		if order := k.compare(a[k.Column], b[k.Column]); order != 0 {
 			return order
 		}
 	}

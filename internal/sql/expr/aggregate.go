@@ -20,6 +20,9 @@ type Accumulator interface {
 	Result() (value.Value, error)
 }
 
+// A Merger is an Accumulator that can take in another of its kind, which holds later rows.
+type Merger interface{ Merge(later Accumulator) }
+
 // Count counts rows.
 func Count(args []Expr) Aggregate {
 	return Aggregate{Type: value.TypeInt, NotNull: true, Args: args, New: func() Accumulator { return new(counter) }}
@@ -28,6 +31,7 @@ func Count(args []Expr) Aggregate {
 type counter int64
 
 func (c *counter) Add([]value.Value)            { *c++ }
+func (c *counter) Merge(later Accumulator)      { *c += *later.(*counter) }
 func (c *counter) Result() (value.Value, error) { return value.Int(int64(*c)), nil }
 
 // Fold combines the values of its argument in turn, and passes the outcome and their number to
@@ -50,6 +54,13 @@ func (f *fold) Add(args []value.Value) {
 		f.sofar = args[0]
 	} else {
 		f.sofar = f.combine(f.sofar, args[0])
+	}
+}
+
+func (f *fold) Merge(later Accumulator) {
+	if other := later.(*fold); other.rows > 0 {
+		f.Add([]value.Value{other.sofar})
+		f.rows += other.rows - 1
 	}
 }
 

@@ -22,6 +22,8 @@ type Settings struct {
 	// DeferForeignKeys has every check wait for the commit, and takes RESTRICT for NO ACTION.
 	DeferForeignKeys bool
 	Zone             *time.Location
+	// MaxRounds, unless nil, cuts a recursive query short with a warning.
+	MaxRounds *uint64
 }
 
 // State is what the closures of a session's plans share about the statement that is running.

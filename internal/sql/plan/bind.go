@@ -2,7 +2,6 @@ package plan
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/isola/isola/internal/sql/ast"
@@ -77,6 +76,9 @@ func (b *block) bind(e ast.Expr) (term, error) {
 	if len(b.loose) > loose && containsExpr(b.groupedBy, e) {
 		b.loose = b.loose[:loose]
 	}
+	if b.sets != nil && b.grouping != nil && err == nil {
+		t = b.sets.masked(t, b.sets.keys(nil, e))
+	}
 	return t, err
 }
 
@@ -126,12 +128,11 @@ func (b *block) bindNode(e ast.Expr) (term, error) {
 	case *ast.Column:
 		return b.resolve(e)
 	case *ast.Call:
-		args, err := b.bindAll(e.Args)
-		if err != nil {
-			return term{}, err
-		}
-		call, err := b.Language.Call(e.Name, exprsOf(args))
-		return term{Expr: call}, err
+		return b.bindCall(e)
+	case *ast.Over:
+		return b.bindOver(e)
+	case *ast.Grouping:
+		return b.bindGrouping(e)
 	case *ast.Cast:
 		return b.derive(e.Operand, func(t term) expr.Expr { return b.Language.Cast(t.Expr, e.Type) })
 	case *ast.Collate:
@@ -296,49 +297,6 @@ func (b *block) variable(v *ast.Variable) (term, error) {
 	}
 	e, err := b.Language.Variable(v, assign)
 	return term{Expr: e}, err
-}
-
-func (b *block) aggregate(call *ast.Aggregate) (term, error) {
-	grouping := b.grouping
-	b.grouping = nil
-	refs, outerRefs := len(b.refs), b.outerRefs
-	args, err := b.bindAll(call.Args)
-	if err != nil {
-		return term{}, err
-	}
-	if len(b.refs) == refs && b.outerRefs > outerRefs {
-		return term{}, sqlerr.NotSupported.New("an aggregate of an outer query's columns in a subquery")
-	}
-	if grouping == nil && b.Standard && !slices.Contains([]string{"SELECT", "HAVING", "ORDER BY"}, b.clause) {
-		return term{}, sqlerr.AggregateInClause.New(b.clause)
-	} else if grouping == nil {
-		return term{}, sqlerr.MisplacedAggregate
-	}
-	a := &exec.Aggregation{Distinct: call.Distinct, Result: new(value.Value)}
-	if a.Aggregate, err = b.Language.Aggregate(call, exprsOf(args)); err != nil {
-		return term{}, err
-	}
-	for _, o := range call.OrderBy {
-		var key term
-		if n, ok := position(o.Expr); ok && n >= 1 && n <= len(args) {
-			key = args[n-1]
-		} else if key, err = b.bind(o.Expr); err != nil {
-			return term{}, err
-		}
-		a.Order = append(a.Order, sortKey(len(a.Args)+len(a.OrderBy), key, o))
-		a.OrderBy = append(a.OrderBy, key.Expr)
-	}
-	// What an aggregate reads is not read after grouping. Capping the slice keeps the arguments' lists.
-	b.refs, b.grouping = b.refs[:refs:refs], grouping
-	if b.aggregates++; (call.Name == "min" || call.Name == "max") && args[0].column != nil && args[0].Type.Members == "" {
-		b.extremes = append(b.extremes, extremeOf(args[0].column, call.Name))
-	}
-	grouping.Aggregations = append(grouping.Aggregations, a)
-	result := expr.Slot(a.Result, a.Type)
-	if result.NotNull = a.NotNull; len(args) > 0 {
-		result.Rank = args[0].Rank
-	}
-	return term{Expr: result}, nil
 }
 
 func sortKey(column int, t term, o ast.Order) exec.SortKey {

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
 	"slices"
@@ -52,13 +53,10 @@ func (b *block) chooseOrder(j *join, available sourceSet, wanted *order) (best [
 	}
 	limit, least := limitOf(j.conditions), math.Inf(1)
 	add, free := b.byRowsRead(j, limit), false
-	if len(b.marks) == 0 && !slices.ContainsFunc(j.sources, func(s *source) bool { return s.request.Intent > isolation.Read }) && slices.ContainsFunc(j.sources, b.isLarge) {
+	if len(j.units) > fewUnits || b.mayHurry(j) {
 		add, free = func(u *unit, have sourceSet, before estimate) estimate { return b.byTime(j, u, have, before) }, true
 	}
-	for _, first := range j.units {
-		if first.needs&^available != 0 {
-			continue
-		}
+	for _, first := range starts(j, available, add) {
 		units, have := []*unit{first}, available|first.sources
 		total := add(first, available, estimate{rows: 1})
 		for len(units) < len(j.units) {
@@ -81,6 +79,38 @@ func (b *block) chooseOrder(j *join, available sourceSet, wanted *order) (best [
 		}
 	}
 	return best
+}
+
+// A join of more than fewUnits is always ordered for time, and from its manyStarts smallest units alone.
+const (
+	fewUnits   = 4
+	manyStarts = 2
+)
+
+// mayHurry reports whether a join has a large table, and its order decides nothing but the time.
+func (b *block) mayHurry(j *join) bool {
+	if len(b.marks) > 0 || slices.ContainsFunc(j.sources, func(s *source) bool { return s.request.Intent > isolation.Read }) || !slices.ContainsFunc(j.sources, b.isLarge) {
+		return false
+	}
+	b.plan.traced = &b.Traced
+	return !b.Traced
+}
+
+// starts returns the units that are worth trying as the first.
+func starts(j *join, available sourceSet, add estimator) []*unit {
+	ready := slices.DeleteFunc(slices.Clone(j.units), func(u *unit) bool { return u.needs&^available != 0 })
+	if i := slices.IndexFunc(ready, func(u *unit) bool { return u.source != nil && u.source.leads }); i >= 0 {
+		return ready[i : i+1]
+	}
+	if len(ready) <= 2*fewUnits {
+		return ready
+	}
+	rows := map[*unit]float64{}
+	for _, u := range ready {
+		rows[u] = add(u, available, estimate{rows: 1}).rows
+	}
+	slices.SortStableFunc(ready, func(a, b *unit) int { return cmp.Compare(rows[a], rows[b]) })
+	return ready[:manyStarts]
 }
 
 // assumedLimit is the number of rows that a LIMIT is taken to ask for.
@@ -126,10 +156,11 @@ func (b *block) byTime(j *join, u *unit, have sourceSet, before estimate) estima
 		return estimate{after.cost, max(after.rows, before.rows)}
 	}
 	s, size := u.source, b.measure(u.source)
-	own, _ := partition(j.conditions, func(t term) bool { return len(t.refs) > 0 && s.local(t) })
+	about := j.about(s)
+	own, _ := partition(about, func(t term) bool { return len(t.refs) > 0 && s.local(t) })
 	read, kept, alone, joined := size, size, path{}, path{}
 	if s.table != nil {
-		alone, joined = s.choosePath(limitOf(own), 0, nil), s.choosePath(limitOf(j.conditions), have, nil)
+		alone, joined = s.choosePath(limitOf(own), 0, nil), s.choosePath(limitOf(about), have, nil)
 		if read = alone.rows; !alone.unique {
 			read = max(1, read*size/assumedRows)
 		}
@@ -139,7 +170,7 @@ func (b *block) byTime(j *join, u *unit, have sourceSet, before estimate) estima
 	}
 	kept = max(1, min(kept, read))
 	cost, fanOut := before.rows*read, kept
-	if _, probe := s.joinKeys(j.conditions, have); probe != nil {
+	if _, probe := s.joinKeys(about, have); probe != nil {
 		parents := size
 		if !joined.unique && len(probe[0].refs) > 0 {
 			parents = min(size, b.measure(probe[0].refs[0].source))
@@ -151,4 +182,14 @@ func (b *block) byTime(j *join, u *unit, have sourceSet, before estimate) estima
 	}
 	rows := max(1, before.rows*fanOut)
 	return estimate{before.cost + cost + rows, rows}
+}
+
+// about returns the conditions that read a source.
+func (j *join) about(s *source) (conditions []term) {
+	for i := range j.conditions {
+		if slices.ContainsFunc(j.conditions[i].refs, func(c *column) bool { return c.source == s }) {
+			conditions = append(conditions, j.conditions[i])
+		}
+	}
+	return conditions
 }

@@ -25,9 +25,12 @@ func renamed(columns []expr.Column, names []string, kind, alias string) ([]expr.
 
 func (b *block) bindDerived(d *ast.Derived) (*join, error) {
 	var outer *block
-	if b.Standard {
+	if d.Lateral {
+		outer, b.scope, b.clause = b, b.preceding, "FROM"
+	} else if b.Standard {
 		outer = b.outer
 	}
+	refs := len(b.refs)
 	inner, err := b.bindQuery(withLock(d.Query, b.rowLock(d.Alias)), outer)
 	if err != nil {
 		return nil, err
@@ -43,7 +46,9 @@ func (b *block) bindDerived(d *ast.Derived) (*join, error) {
 		}
 	}
 	s := b.newSource(d.Alias, columns, inner.place()[:len(columns)])
-	b.outerRefs += inner.outerRefs
+	if s.needs = (term{refs: b.refs[refs:]}).sources(); !d.Lateral {
+		b.outerRefs += inner.outerRefs
+	}
 	switch {
 	case b.LateLocks && inner.transparent():
 		s.inner = inner
@@ -58,7 +63,7 @@ func (b *block) bindDerived(d *ast.Derived) (*join, error) {
 // transparent reports whether a condition on the block's result may as well be tested on its tables' rows.
 func (s *selection) transparent() bool {
 	return len(s.from.units) == 1 && s.from.units[0].source != nil && s.from.units[0].source.rows == nil &&
-		!s.grouped() && !s.text.Select.Distinct && s.window == nil && s.volatile == 0
+		s.from.units[0].source.plan == nil && !s.reshaped() && !s.grouped() && !s.text.Select.Distinct && s.window == nil && s.volatile == 0
 }
 
 // planInner plans a transparent derived table with the conditions on it inside, so that it searches
@@ -99,29 +104,6 @@ func (r *restriction) within(s *source, available sourceSet) *restriction {
 		inner.terms[i] = t.within(s, available)
 	}
 	return &inner
-}
-
-func (b *block) bindSeries(series *ast.Series) (*join, error) {
-	step := series.Step
-	if step == nil {
-		step = &ast.Literal{Value: value.Int(1)}
-	}
-	b.clause = "functions in FROM"
-	terms, err := b.bindAll([]ast.Expr{series.Start, series.Stop, step})
-	if err != nil {
-		return nil, err
-	}
-	if slices.ContainsFunc(terms, func(t term) bool { return len(t.refs) > 0 }) {
-		return nil, sqlerr.NotSupported.New("a series that depends on another table in FROM")
-	}
-	bounds := exprsOf(terms)
-	t := b.unify(bounds, "generate_series")
-	if t.Kind != value.KindInt {
-		return nil, sqlerr.NotSupported.New("a series of anything but integers")
-	}
-	s := b.newSource(series.Alias, []expr.Column{{Name: series.Column, Type: t, NotNull: true}}, make([]value.Value, 1))
-	s.rows, s.fixed = exec.Series(b.State, bounds, &s.slots[0]), !slices.ContainsFunc(terms, func(t term) bool { return t.varies })
-	return b.addSource(s)
 }
 
 // unify converts expressions, in place, to their common type.

@@ -13,8 +13,13 @@ import (
 	"github.com/isola/isola/internal/value"
 )
 
-// maxSources is the most tables that one block can join.
-const maxSources = 61
+// maxSources returns the most tables that one block can join: as many as a sourceSet has bits, or as MariaDB allows.
+func (p *planner) maxSources() int {
+	if p.Standard {
+		return 64
+	}
+	return 61
+}
 
 // A join is part of a FROM clause: units that may be read in any order their needs allow, and
 // conditions on their rows.
@@ -41,13 +46,21 @@ func (j *join) sourceSet() (set sourceSet) {
 	return set
 }
 
+// needs returns the sources outside the join that it reads.
+func (j *join) needs() (set sourceSet) {
+	for _, u := range j.units {
+		set |= u.needs
+	}
+	return set &^ j.sourceSet()
+}
+
 func (b *block) addSource(s *source) (*join, error) {
-	if b.added == maxSources {
-		return nil, sqlerr.TooManyTables.New(maxSources)
+	if b.added == b.maxSources() {
+		return nil, sqlerr.TooManyTables.New(b.maxSources())
 	}
 	s.bit = 1 << b.added
 	b.added++
-	return &join{scope: scope{[]*source{s}, s.columns}, units: []*unit{{source: s, sources: s.bit}}}, nil
+	return &join{scope: scope{[]*source{s}, s.columns}, units: []*unit{{source: s, sources: s.bit, needs: s.needs}}}, nil
 }
 
 func (b *block) bindFrom(from ast.TableExpr, locking ast.Locking) (*join, error) {
@@ -56,7 +69,7 @@ func (b *block) bindFrom(from ast.TableExpr, locking ast.Locking) (*join, error)
 		return &join{}, nil
 	case *ast.Table:
 		if common := b.commonTable(from.Name); common != nil {
-			return b.bindCommon(common, cmp.Or(from.Alias, common.name))
+			return b.bindCommon(common, cmp.Or(from.Alias, from.Name.Table), from.Columns)
 		}
 		rowLock := b.rowLock(cmp.Or(from.Alias, from.Name.Table))
 		request := isolation.Scan{Intent: b.intent, SkipLocked: locking.SkipLocked, Timeout: locking.Wait}
@@ -69,12 +82,15 @@ func (b *block) bindFrom(from ast.TableExpr, locking ast.Locking) (*join, error)
 		if err != nil {
 			return nil, err
 		}
+		if err := s.rename(from.Columns); err != nil {
+			return nil, err
+		}
 		if rowLock.Strength != 0 && s.table != nil {
 			b.marks = append(b.marks, s.mark(rowLock))
 		}
 		return b.addSource(s)
-	case *ast.Series:
-		return b.bindSeries(from)
+	case *ast.Functions:
+		return b.bindFunctions(from)
 	case *ast.Derived:
 		return b.bindDerived(from)
 	case *ast.Join:
@@ -114,10 +130,14 @@ func (b *block) bindJoin(e *ast.Join, locking ast.Locking) (*join, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.scope = left.scope
+	preceding := b.preceding
+	b.preceding = scope{slices.Concat(preceding.sources, left.sources), slices.Concat(preceding.visible, left.visible)}
 	right, err := b.bindFrom(e.Right, locking)
-	if err != nil {
+	if b.preceding = preceding; err != nil {
 		return nil, err
+	}
+	if e.Kind >= ast.RightJoin && right.needs()&left.sourceSet() != 0 {
+		return nil, sqlerr.LateralAcrossJoin
 	}
 	for _, s := range right.sources {
 		if slices.ContainsFunc(left.sources, s.clashesWith) {
@@ -132,22 +152,21 @@ func (b *block) bindJoin(e *ast.Join, locking ast.Locking) (*join, error) {
 	if e.Kind == ast.RightJoin {
 		left, right = right, left
 	}
+	var pairs [][2]*column
 	if e.Natural || len(e.Using) > 0 {
-		if on, err = b.merge(e, left.scope, right.scope); err != nil {
+		if on, pairs, err = b.merge(e, left.scope, right.scope); err != nil {
 			return nil, err
 		}
 	}
+	if e.Kind == ast.FullJoin {
+		return b.bindFull(left, right, on, pairs)
+	}
 	right.conditions = append(right.conditions, on...)
 	if e.Kind != ast.InnerJoin {
-		for _, s := range right.sources {
-			if i := slices.IndexFunc(b.marks, func(m exec.Mark) bool { return m.Row == &s.row }); i >= 0 {
-				return nil, sqlerr.LockOnOptionalSide.New(lockClauses[b.marks[i].Strength])
-			}
-			for _, c := range s.columns {
-				c.NotNull = false
-			}
+		if err := b.makeOptional(right); err != nil {
+			return nil, err
 		}
-		right = &join{units: []*unit{{optional: right, sources: right.sourceSet()}}}
+		right = &join{units: []*unit{{optional: right, sources: right.sourceSet(), needs: right.needs()}}}
 	}
 	if e.Kind != ast.InnerJoin || e.Straight {
 		for _, u := range right.units {
@@ -157,16 +176,44 @@ func (b *block) bindJoin(e *ast.Join, locking ast.Locking) (*join, error) {
 	return &join{scope: b.scope, units: slices.Concat(left.units, right.units), conditions: slices.Concat(left.conditions, right.conditions)}, nil
 }
 
+// makeOptional notes that an outer join may put NULLs in place of a side's rows.
+func (b *block) makeOptional(side *join) error {
+	for _, s := range side.sources {
+		if i := slices.IndexFunc(b.marks, func(m exec.Mark) bool { return m.Row == &s.row }); i >= 0 {
+			return sqlerr.LockOnOptionalSide.New(lockClauses[b.marks[i].Strength])
+		}
+		s.optional = true
+		for _, c := range s.columns {
+			c.NotNull = false
+		}
+	}
+	return nil
+}
+
+func (s *source) rename(names []string) error {
+	if names == nil {
+		return nil
+	}
+	columns := shown(s.columns)
+	if len(names) > len(columns) {
+		return sqlerr.TooManyNames.New("table", s.alias, len(columns), len(names))
+	}
+	for i, name := range names {
+		columns[i].Name = name
+	}
+	return nil
+}
+
 func (s *source) clashesWith(other *source) bool {
 	return s.alias == other.alias && s.alias != "" && (s.table == nil || other.table == nil || s.table.Name.Database == other.table.Name.Database)
 }
 
 // merge binds USING or NATURAL. Each pair of columns shows as the kept side's, ahead of the rest.
-func (b *block) merge(e *ast.Join, kept, other scope) (on []term, err error) {
+func (b *block) merge(e *ast.Join, kept, other scope) (on []term, pairs [][2]*column, err error) {
 	for _, name := range e.Using {
 		for _, side := range []scope{kept, other} {
 			if _, err := side.mustFind(&ast.Column{Name: name}, "FROM"); err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 		}
 	}
@@ -177,14 +224,15 @@ func (b *block) merge(e *ast.Join, kept, other scope) (on []term, err error) {
 		}
 		partner, err := other.find(&ast.Column{Name: c.Name}, "FROM")
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if partner != nil {
 			equal, _ := b.track(func() (term, error) { return b.compare(ast.Equal, b.use(c), b.use(partner)), nil })
 			on, merged, hidden = append(on, equal), append(merged, c), append(hidden, c, partner)
+			pairs = append(pairs, [2]*column{c, partner})
 		}
 	}
 	rest := slices.DeleteFunc(slices.Concat(kept.visible, other.visible), func(c *column) bool { return slices.Contains(hidden, c) })
 	b.visible = append(merged, rest...)
-	return on, nil
+	return on, pairs, nil
 }

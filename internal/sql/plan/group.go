@@ -9,6 +9,7 @@ import (
 	"github.com/isola/isola/internal/sql/exec"
 	"github.com/isola/isola/internal/sql/expr"
 	"github.com/isola/isola/internal/sqlerr"
+	"github.com/isola/isola/internal/value"
 )
 
 func (s *selection) bindGroupBy() error {
@@ -27,6 +28,8 @@ func (s *selection) bindGroupBy() error {
 		} else if err == nil {
 			if t, text = s.outputs[i], s.items[i]; t.aggregated {
 				err = sqlerr.BadGroupKey.New(s.columns[i].Name)
+			} else if len(s.windowings) > 0 && ast.Contains(text, func(*ast.Over) bool { return true }) {
+				err = sqlerr.WindowInClause.New(s.clause)
 			}
 		}
 		if err != nil {
@@ -41,7 +44,7 @@ func (s *selection) bindGroupBy() error {
 }
 
 func (s *selection) grouped() bool {
-	return len(s.groups.Keys)+len(s.groups.Aggregations) > 0 || s.Standard && s.text.Select.Having != nil
+	return len(s.groups.Keys)+len(s.groups.Aggregations) > 0 || s.sets != nil || s.Standard && s.text.Select.Having != nil
 }
 
 func (s *selection) isGroupKey(c *column) bool {
@@ -102,7 +105,7 @@ func (s *selection) extreme() *order {
 		return nil
 	}
 	call, ok := block.Items[0].Expr.(*ast.Aggregate)
-	if !ok || call.Name != "min" && call.Name != "max" || len(s.groups.Aggregations) > 1 || len(block.GroupBy) > 0 || len(s.sources) != 1 {
+	if !ok || call.Filter != nil || len(s.groups.Aggregations) == 0 || call.Name != "min" && call.Name != "max" || len(s.groups.Aggregations) > 1 || len(block.GroupBy) > 0 || len(s.sources) != 1 {
 		return nil
 	}
 	name, ok := call.Args[0].(*ast.Column)
@@ -152,20 +155,32 @@ func (s *selection) planEnds() (ends exec.Source) {
 	return ends
 }
 
-func (s *selection) planGroups() (_ exec.Source, ordered bool) {
+// carried returns the slots that are read once the rows have been joined.
+func (s *selection) carried() (slots []*value.Value) {
 	for _, t := range slices.Concat(s.outputs, s.having) {
 		for _, c := range t.refs {
-			if !slices.Contains(s.groups.Carried, c.slot()) {
-				s.groups.Carried = append(s.groups.Carried, c.slot())
+			if !slices.Contains(slots, c.slot()) {
+				slots = append(slots, c.slot())
 			}
 		}
 	}
-	if len(s.groups.Keys) == 0 { // over no rows, even a NOT NULL column shows as NULL
+	if s.sets != nil {
+		slots = append(slots, &s.sets.current)
+	}
+	return slots
+}
+
+func (s *selection) planGroups() (_ exec.Source, ordered bool) {
+	if s.groups.Carried = s.carried(); len(s.groups.Keys) == 0 || s.sets != nil { // over no rows, even a NOT NULL column shows as NULL
 		for i := range s.columns {
 			s.columns[i].NotNull = s.columns[i].NotNull && len(s.outputs[i].refs) == 0
 		}
 	}
 	s.groups.AnyOrder = s.strict() || len(s.keys) > 0
+	if s.sets != nil {
+		rows, _ := s.planJoin(s.from, 0, nil)
+		return s.groupBySets(s.expanded(rows, true)), false
+	}
 	if ends := s.planEnds(); ends != nil {
 		return s.groups.Group(ends), false
 	}
@@ -182,5 +197,5 @@ func (s *selection) planGroups() (_ exec.Source, ordered bool) {
 	if ordered {
 		rows = exec.First(rows, 1)
 	}
-	return s.groups.Group(rows), false
+	return s.groups.Group(s.expanded(rows, true)), false
 }

@@ -68,7 +68,7 @@ func (b *block) joinTable(s *source, p path, conditions []term, available source
 	}
 	whole.reverse, whole.ordered = p.reverse, p.ordered
 	hashed := b.hashJoin(s, conditions, available, func(own []term) exec.Source { return b.newScan(s, whole, own).Source })
-	choice := &exec.Switch{State: b.State, Direct: direct, Hashed: hashed, Scan: scan, Searches: p.rows < whole.rows, LockFree: b.LateLocks}
+	choice := &exec.Switch{State: b.State, Direct: direct, Hashed: hashed, Scan: scan, Searches: p.rows < whole.rows}
 	b.accesses[len(b.accesses)-1].Hashed = !choice.Searches && b.isLarge(s)
 	return choice.Source
 }

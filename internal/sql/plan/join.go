@@ -29,6 +29,8 @@ func (b *block) planJoin(j *join, available sourceSet, wanted *order) (rows exec
 			inner = filtered(b.planOptional(u.optional, before), now)
 		case u.source.inner != nil:
 			inner = b.joinInner(u.source, now, before)
+		case u.source.plan != nil:
+			inner = filtered(u.source.plan(before), now)
 		case u.source.table == nil:
 			inner = b.joinRows(u.source, now, before)
 		default:

@@ -46,7 +46,11 @@ func (s *source) mark(l isolation.RowLock) exec.Mark {
 func (s *selection) checkRowLocks() error {
 	for _, l := range s.rowLocks {
 		switch clause := lockClauses[l.Strength]; {
-		case s.text.Select.Distinct:
+		case len(s.windowings) > 0:
+			return sqlerr.LockNotAllowed.New(clause, "window functions")
+		case len(s.expansions) > 0:
+			return sqlerr.LockNotAllowed.New(clause, "set-returning functions in the target list")
+		case s.text.Select.Distinct || s.reshaped():
 			return sqlerr.LockNotAllowed.New(clause, "DISTINCT clause")
 		case len(s.groupKeys) > 0:
 			return sqlerr.LockNotAllowed.New(clause, "GROUP BY clause")
@@ -81,9 +85,11 @@ func (j *join) recheck(c *exec.Choice) exec.Source {
 			rows = exec.Nest(rows, side.optional(exec.Nest(exec.Filter(expr.Slot(&side.matched[0], value.TypeBool).Eval), side.recheck(c))))
 			continue
 		}
-		for _, column := range u.source.columns {
-			if column.used {
-				c.Places = append(c.Places, column.slot())
+		for _, s := range j.sources {
+			for _, column := range s.columns {
+				if column.used && s.bit&u.sources != 0 {
+					c.Places = append(c.Places, column.slot())
+				}
 			}
 		}
 	}
@@ -100,7 +106,7 @@ func (j *join) recheck(c *exec.Choice) exec.Source {
 // newer row, or so that calls with effects happen in order, and only for the rows wanted.
 func (s *selection) projectsLate() bool {
 	effects := slices.ContainsFunc(s.outputs[:len(s.columns)], func(t term) bool { return t.Volatile })
-	return len(s.marks) > 0 || s.LateLocks && effects && !s.grouped() && !s.text.Select.Distinct
+	return len(s.marks) > 0 || s.LateLocks && effects && !s.grouped() && !s.reshaped() && !s.text.Select.Distinct
 }
 
 func (s *selection) projectLate(rows exec.Source, ordered bool) exec.Source {

@@ -11,7 +11,7 @@ import (
 // limitedTable returns the one table of a plain query with a LIMIT, if it is large. An index can
 // then spare reading all but the leading rows.
 func (s *selection) limitedTable() *source {
-	if s.text.Limit == nil || len(s.from.units) != 1 || s.volatile > 0 || s.text.Select.Distinct {
+	if s.text.Limit == nil || len(s.from.units) != 1 || s.volatile > 0 || s.text.Select.Distinct || s.reshaped() {
 		return nil
 	}
 	if only := s.from.units[0].source; only != nil && only.table != nil && only.request.Intent == isolation.Read && !s.marked(only) && s.isLarge(only) {
@@ -22,6 +22,9 @@ func (s *selection) limitedTable() *source {
 
 // planRows plans a block that is not grouped, and reports whether its rows need no sorting.
 func (s *selection) planRows() (rows exec.Source, ordered bool) {
+	if s.reshaped() {
+		return s.planJoin(s.from, 0, nil)
+	}
 	keys := s.keyTerms()
 	wanted := orderOf(keys, s.orderBy(), s.window != nil)
 	if len(keys) == 0 || len(s.having) > 0 || s.limitedTable() == nil {

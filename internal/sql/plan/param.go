@@ -8,7 +8,10 @@ import (
 )
 
 // Fits reports whether the plan was bound for parameters like these, and for tables of their present sizes.
-func (p *Plan) Fits(params []value.Value) bool {
+func (p *Plan) Fits(params []value.Value, traced bool) bool {
+	if p.traced != nil && *p.traced != traced {
+		return false
+	}
 	for i := p.declared; i < len(params); i++ {
 		switch v, t := params[i], &p.types[i]; {
 		case v.IsNull():

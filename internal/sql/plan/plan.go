@@ -56,6 +56,8 @@ type Environment struct {
 	// Params, unless nil, gives the parameters' types in place of their values'. Build replaces
 	// each that is named unknown with the type that it is used as.
 	Params []value.Type
+	// Traced is set if even plain reads may leave locks or marks, so that what they read matters.
+	Traced bool
 }
 
 // A Plan is a statement that is ready to run, again and again, in one session.
@@ -79,6 +81,7 @@ type Plan struct {
 	declared int
 	typeOf   func(value.Value) value.Type // unless nil, values of one kind can differ in type
 	measured []*source                    // whose sizes have shaped the plan
+	traced   *bool                        // unless nil, the Environment's Traced, which has shaped it too
 	early    []exec.Step                  // conversions of lifted literals
 	out      Receiver
 	run      exec.Step

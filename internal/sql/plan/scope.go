@@ -35,6 +35,11 @@ type source struct {
 	rows    exec.Source
 	fixed   bool       // the rows are the same throughout an execution
 	inner   *selection // or a derived table that is yet to be planned
+	// plan, unless nil, makes rows, once it is known which columns are used.
+	plan func(available sourceSet) exec.Source
+	// needs are the sources that it reads. One that leads is dear to read more than once.
+	needs           sourceSet
+	leads, optional bool
 }
 
 // A column is one column of a source.
@@ -113,6 +118,15 @@ type block struct {
 	number int
 	outer  *block
 	added  int // sources so far
+
+	// preceding is what a lateral entry of FROM can read.
+	preceding scope
+	// selected is the block's text, from its select list on.
+	selected   *ast.Select
+	sets       *groupingSets
+	windowings []*windowing
+	inWindow   bool
+	expansions []*expansion
 
 	clause string // for error messages
 	// fallback, unless nil, resolves names that no source has, such as the select list's aliases.
@@ -245,7 +259,11 @@ func (b *block) use(c *column) term {
 	if c.used, b.refs = true, append(b.refs, c); b.grouping != nil && b.Standard {
 		b.loose = append(b.loose, c)
 	}
-	return term{Expr: b.read(c), column: c, refs: b.refs[len(b.refs)-1:], varies: true}
+	t := term{Expr: b.read(c), column: c, refs: b.refs[len(b.refs)-1:], varies: true}
+	if b.sets != nil && b.grouping != nil {
+		return b.sets.masked(t, b.sets.keys(c, nil))
+	}
+	return t
 }
 
 func (p *planner) read(c *column) expr.Expr {

@@ -2,9 +2,7 @@ package plan
 
 import (
 	"slices"
-	"strconv"
 
-	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/sql/ast"
 	"github.com/isola/isola/internal/sql/exec"
 	"github.com/isola/isola/internal/sql/expr"
@@ -46,6 +44,12 @@ func (b *block) bindSelect(q *ast.Query, from *join) (*selection, error) {
 	}
 	from.conditions = append(from.conditions, where...)
 	b.grouping, b.groupedBy, b.clause = &s.groups, groupTexts(q.Select), "SELECT"
+	if b.selected = q.Select; q.Select.GroupingSets != nil {
+		b.sets = b.newGroupingSets(q.Select)
+	}
+	if err := b.checkWindows(q.Select.Windows); err != nil {
+		return nil, err
+	}
 	for _, item := range q.Select.Items {
 		if err := s.bindItem(item); err != nil {
 			return nil, err
@@ -66,7 +70,7 @@ func (b *block) bindSelect(q *ast.Query, from *join) (*selection, error) {
 	if err := s.bindOrderBy(); err != nil {
 		return nil, err
 	}
-	b.fallback, b.grouping = nil, nil
+	b.fallback, b.grouping, b.selected = nil, nil, nil
 	if b.Permissive && len(s.having) > 0 && len(s.groups.Keys)+len(s.groups.Aggregations) == 0 {
 		return nil, sqlerr.HavingAlone
 	}
@@ -78,9 +82,14 @@ func (b *block) bindSelect(q *ast.Query, from *join) (*selection, error) {
 	if err := s.checkRowLocks(); err != nil {
 		return nil, err
 	}
-	b.stopsEarly = q.Limit != nil && len(s.keys) == 0 && !s.grouped()
+	b.stopsEarly = q.Limit != nil && len(s.keys) == 0 && !s.grouped() && !s.reshaped()
 	s.window, err = b.window(q.Limit, q.Offset)
 	return s, err
+}
+
+// reshaped reports whether the result depends on more than each row or group by itself.
+func (s *selection) reshaped() bool {
+	return len(s.windowings)+len(s.expansions)+len(s.text.Select.DistinctOn) > 0
 }
 
 // settleTypes makes text of the result columns that nothing has given a type.
@@ -123,110 +132,6 @@ func (s *selection) bindItem(item ast.Item) error {
 		s.addOutput(s.use(c), c.Name, nil)
 	}
 	return nil
-}
-
-// named returns the position of the result column that a name stands for, or -1.
-func (s *selection) named(name *ast.Column) int {
-	if name.Table != "" {
-		return -1
-	}
-	return slices.IndexFunc(s.columns, func(c expr.Column) bool { return sameName(c.Name, name.Name, s.strict()) })
-}
-
-// isAmbiguous reports whether another result column has the same name as one, and another value.
-func (s *selection) isAmbiguous(i int) bool {
-	for j, c := range s.columns {
-		if c.Name == s.columns[i].Name && !s.isOutput(i, s.outputs[j], s.items[j]) {
-			return true
-		}
-	}
-	return false
-}
-
-// isOutput reports whether a result column is the same as a term, written as text.
-func (s *selection) isOutput(i int, t term, text ast.Expr) bool {
-	if t.column != nil {
-		return t.column == s.outputs[i].column
-	}
-	return containsExpr(s.items[i:i+1], text)
-}
-
-func (s *selection) alias(name *ast.Column) (term, bool) {
-	i := s.named(name)
-	if i < 0 {
-		return term{}, false
-	}
-	s.refs = append(s.refs, s.outputs[i].refs...)
-	return s.outputs[i], true
-}
-
-// item binds afresh the entry of the select list that has a name, for a clause that comes before the list.
-func (s *selection) item(name *ast.Column) (term, bool) {
-	items := s.text.Select.Items
-	i := slices.IndexFunc(items, func(item ast.Item) bool { return item.Star == nil && catalog.SameName(item.Name, name.Name) })
-	if i < 0 || name.Table != "" {
-		return term{}, false
-	}
-	s.fallback = nil
-	defer func() { s.fallback = s.item }()
-	t, err := s.bind(items[i].Expr)
-	return t, err == nil
-}
-
-// output returns the position of the result column that a key of GROUP BY or ORDER BY numbers, or -1.
-func (s *selection) output(key ast.Expr) (int, error) {
-	n, isPosition := position(key)
-	if isPosition && (n < 1 || n > len(s.columns)) {
-		if s.Standard {
-			return -1, sqlerr.UnknownPosition.New(s.clause, n)
-		}
-		return -1, sqlerr.UnknownColumn.New(strconv.Itoa(n), s.clause)
-	}
-	return n - 1, nil
-}
-
-func (s *selection) orderBy() []ast.Order {
-	if groups := s.text.Select.GroupBy; len(s.text.OrderBy) == 0 && slices.ContainsFunc(groups, func(o ast.Order) bool { return o.Descending }) {
-		return groups
-	}
-	return s.text.OrderBy
-}
-
-func (s *selection) bindOrderBy() error {
-	s.clause = "ORDER BY"
-	for _, key := range s.orderBy() {
-		i, err := s.output(key.Expr)
-		if name, ok := key.Expr.(*ast.Column); ok {
-			if i = s.named(name); s.strict() && i >= 0 && s.isAmbiguous(i) {
-				return sqlerr.AmbiguousKey.New(s.clause, name.Name)
-			}
-		}
-		if i < 0 && err == nil {
-			i, err = s.addKey(key.Expr)
-		}
-		if err != nil {
-			return err
-		}
-		s.keys = append(s.keys, sortKey(i, s.outputs[i], key))
-	}
-	return nil
-}
-
-// addKey returns the position of a sort key that neither names nor numbers a result column.
-func (s *selection) addKey(key ast.Expr) (int, error) {
-	t, err := s.bind(key)
-	if err == nil && s.Standard {
-		for i := range s.columns {
-			if s.isOutput(i, t, key) {
-				return i, nil
-			}
-		}
-		if s.text.Select.Distinct && !s.Permissive {
-			err = sqlerr.DistinctOrder
-		}
-	}
-	s.outputs = append(s.outputs, t)
-	return len(s.outputs) - 1, err
 }
 
 // carry makes a term's value travel with each result row, and returns what reads it there.
@@ -282,10 +187,13 @@ func (s *selection) keyTerms() []term {
 // project computes the result's rows, and then sorts them and drops repeats.
 func (s *selection) project(rows exec.Source, ordered bool) exec.Source {
 	exprs, width := exprsOf(s.outputs), len(s.columns)
-	rows = exec.Nest(filtered(rows, s.having), exec.Project(exprs, s.row))
+	rows = exec.Nest(s.expanded(s.planWindows(filtered(rows, s.having)), false), exec.Project(exprs, s.row))
 	sorting := exec.Sorting{Keys: s.keys, Window: s.window, Presorted: s.presorted, Distinct: s.text.Select.Distinct && !ordered && s.sortsByResult()}
 	if s.text.Select.Distinct && !sorting.Distinct {
 		rows = exec.Distinct(rows, s.row, exprs[:width])
+	}
+	if s.text.Select.DistinctOn != nil {
+		return s.distinctOn(exec.Sort(rows, s.row, exec.Sorting{Keys: s.keys}))
 	}
 	if len(s.keys) > 0 && !ordered {
 		rows = exec.Sort(rows, s.row, sorting)

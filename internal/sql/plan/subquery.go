@@ -138,7 +138,7 @@ func (b *block) probing(one *restriction, all func() ([][]value.Value, error), r
 	}
 	many := expr.Expr{Eval: func() (value.Value, error) {
 		got, err := all()
-		return value.Bool(len(got) >= exec.ManyRows && len(got)*searchCost > s.table.Indexes[0].Data.Estimate() && (b.LateLocks || !b.State.Txn.HasLocks())), err
+		return value.Bool(len(got) >= exec.ManyRows && len(got)*searchCost > s.table.Indexes[0].Data.Estimate() && !b.State.Txn.Traces(isolation.Read)), err
 	}}
 	few := &restriction{union: true, over: exec.Nest(exec.Filter(expr.Not(many).Eval), rows), terms: []*restriction{one}}
 	return &restriction{union: true, terms: []*restriction{few, gate(many.Eval)}}

@@ -3,7 +3,6 @@ package plan
 import (
 	"slices"
 
-	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/sql/ast"
 	"github.com/isola/isola/internal/sql/exec"
 	"github.com/isola/isola/internal/sql/expr"
@@ -11,11 +10,18 @@ import (
 	"github.com/isola/isola/internal/value"
 )
 
-// A commonTable is an entry of WITH. It is computed once, when it is first read.
+// A commonTable is an entry of WITH. Unless it varies, it is computed once, when it is first read.
 type commonTable struct {
 	name    string
 	columns []expr.Column // nil for a change without RETURNING
-	rows    func() ([][]value.Value, error)
+	read    func(slots []value.Value) exec.Source
+	rows    func() ([][]value.Value, error) // unless it is recursive
+	// One that varies does so for all the blocks within outer.
+	outer  *block
+	varies bool
+	// working is set for the rows of a recursion's previous round.
+	working bool
+	readers []*source
 }
 
 // with binds the entries of a WITH, which stay in scope until leave is called.
@@ -23,34 +29,54 @@ func (p *planner) with(entries []ast.CommonTable, outer *block) (leave func(), e
 	before, top := len(p.common), p.blocks == 0 && p.withs == 0
 	p.withs += len(entries)
 	for _, entry := range entries {
-		if slices.ContainsFunc(p.common[before:], func(c *commonTable) bool { return c.name == entry.Name }) {
+		if slices.ContainsFunc(p.common[before:], func(c *commonTable) bool { return sameName(c.name, entry.Name, p.strict()) }) {
 			return nil, sqlerr.CommonTableTwice.New(entry.Name)
 		}
-		var r *relation
-		q, isQuery := entry.Body.(*ast.Query)
-		switch {
-		case isQuery:
-			r, err = p.query(q, outer)
-		case top:
-			r, err = p.change(entry.Body, new(exec.Changes))
-		default:
-			err = sqlerr.NestedChange
+		var c *commonTable
+		if entry.Recursive && readsTable(entry.Body, entry.Name, p.strict()) {
+			c, err = p.recursive(entry, outer)
+		} else {
+			c, err = p.plainEntry(entry, outer, top)
 		}
 		if err != nil {
 			return nil, err
 		}
-		if r.correlated {
-			return nil, sqlerr.NotSupported.New("a WITH query that refers to an outer query")
-		}
-		c := &commonTable{name: entry.Name, rows: expr.Once(p.State, exec.Collect(r.source, r.row))}
-		if c.columns, err = renamed(r.columns, entry.Columns, "WITH query", entry.Name); err != nil {
-			return nil, err
-		}
-		if p.common = append(p.common, c); !isQuery {
-			p.changing = append(p.changing, c)
-		}
+		p.common = append(p.common, c)
 	}
 	return func() { p.common = p.common[:before] }, nil
+}
+
+func (p *planner) plainEntry(entry ast.CommonTable, outer *block, top bool) (c *commonTable, err error) {
+	var r *relation
+	q, isQuery := entry.Body.(*ast.Query)
+	switch {
+	case isQuery:
+		r, err = p.query(q, outer)
+	case top:
+		r, err = p.change(entry.Body, new(exec.Changes))
+	default:
+		err = sqlerr.NestedChange
+	}
+	if err != nil {
+		return nil, err
+	}
+	c = &commonTable{name: entry.Name, rows: exec.Collect(r.source, r.row), outer: outer, varies: r.correlated}
+	if !c.varies {
+		c.rows = expr.Once(p.State, c.rows)
+	}
+	if !isQuery {
+		p.changing = append(p.changing, c)
+	}
+	c.read = func(slots []value.Value) exec.Source { return exec.Replay(p.State, c.rows, slots) }
+	c.columns, err = p.renamedCommon(r.columns, entry)
+	return c, err
+}
+
+func (p *planner) renamedCommon(columns []expr.Column, entry ast.CommonTable) ([]expr.Column, error) {
+	if !p.strict() && entry.Columns != nil && len(entry.Columns) != len(columns) {
+		return nil, sqlerr.CommonTableWidth
+	}
+	return renamed(columns, entry.Columns, "WITH query", entry.Name)
 }
 
 // completing follows a statement with those of its WITH's changes that it has not read, last first.
@@ -64,16 +90,7 @@ func completing(run exec.Step, changing []*commonTable) exec.Step {
 	}
 }
 
-func (p *planner) commonTable(name catalog.Name) *commonTable {
-	for _, c := range slices.Backward(p.common) {
-		if name == (catalog.Name{Table: c.name}) {
-			return c
-		}
-	}
-	return nil
-}
-
-func (b *block) bindCommon(c *commonTable, alias string) (*join, error) {
+func (b *block) bindCommon(c *commonTable, alias string, names []string) (*join, error) {
 	if c.columns == nil {
 		return nil, sqlerr.NoReturning.New(c.name)
 	}
@@ -83,6 +100,15 @@ func (b *block) bindCommon(c *commonTable, alias string) (*join, error) {
 		}
 	}
 	s := b.newSource(alias, c.columns, make([]value.Value, len(c.columns)))
-	s.rows, s.fixed = exec.Replay(b.State, c.rows, s.slots), true
+	s.rows, s.fixed, s.leads, c.readers = c.read(s.slots), !c.varies, c.working, append(c.readers, s)
+	if c.working && b.outer != nil && b.outer != c.outer && b.Standard {
+		return nil, sqlerr.RecursionRestricted.New(c.name)
+	}
+	for inner := b; c.varies && inner != nil && inner != c.outer; inner = inner.outer {
+		inner.outerRefs++
+	}
+	if err := s.rename(names); err != nil {
+		return nil, err
+	}
 	return b.addSource(s)
 }

@@ -38,6 +38,8 @@ var (
 	UnknownTimeZone   = Form{1298, "HY000", "Unknown or incorrect time zone: '%s'"}
 	PasswordFormat    = Form{1372, "HY000", "Password hash should be a 41-digit hexadecimal number"}
 	DerivedAlias      = Form{1248, "42000", "Every derived table must have its own alias"}
+	WrongUsage        = Form{1221, "HY000", "Incorrect usage of %s and %s"}
+	FrameNotAllowed   = Form{4017, "HY000", "Window frame is not allowed with '%s'"}
 	BadOnUpdate       = Form{1294, "HY000", "Invalid ON UPDATE clause for '%s' column"}
 	ColumnTooLong     = Form{1074, "42000", "Column length too big for column '%s' (max = %d); use BLOB or TEXT instead"}
 	PrecisionTooBig   = Form{1426, "42000", "Too big precision specified for '%s'. Maximum is %d"}
@@ -91,6 +93,29 @@ const rowTooWideMessage = "Row size too large. The maximum row size for the used
 	"This includes storage overhead, check the manual. You have to change some columns to TEXT or BLOBs"
 
 var conditions = map[sqlerr.Condition]Form{
+	sqlerr.UnknownWindow:         {4009, "HY000", "Window specification with name '%s' is not defined"},
+	sqlerr.WindowTwice:           {4010, "HY000", "Multiple window specifications with the same name '%s'"},
+	sqlerr.WindowRepartitioned:   {4011, "HY000", "Window specification referencing another one '%s' cannot contain partition list"},
+	sqlerr.WindowReordered:       {4012, "HY000", "Referenced window specification '%s' already contains order list"},
+	sqlerr.WindowReframed:        {4013, "HY000", "Referenced window specification '%s' cannot contain window frame"},
+	sqlerr.BadFrame:              {4014, "HY000", "Unacceptable combination of window frame bound specifications"},
+	sqlerr.WindowInClause:        {4015, "HY000", "Window function is allowed only in SELECT list and ORDER BY clause%.0s"},
+	sqlerr.NestedWindow:          {4016, "HY000", "Window function is not allowed in window specification"},
+	sqlerr.RangeNeedsOneKey:      {4019, "HY000", "RANGE-type frame requires ORDER BY clause with single sort key"},
+	sqlerr.TilesNotPositive:      {4023, "HY000", "Argument of NTILE must be greater than 0"},
+	sqlerr.NthNotPositive:        {1210, "HY000", "Incorrect arguments to NTH_VALUE"},
+	sqlerr.WindowInAggregate:     {4074, "HY000", "Window functions can not be used as arguments to group functions."},
+	sqlerr.CommonTableWidth:      {4002, "HY000", "WITH column list and SELECT field list have different column counts"},
+	sqlerr.CommonTableTwice:      {4004, "HY000", "Duplicate query name `%s` in WITH clause"},
+	sqlerr.RecursionWithoutUnion: {4005, "HY000", "No anchors for recursive WITH element '%s'"},
+	sqlerr.RecursionWithoutSeed:  {4005, "HY000", "No anchors for recursive WITH element '%s'"},
+	sqlerr.RecursionRestricted:   {4008, "HY000", "Restrictions imposed on recursive definitions are violated for table '%s'"},
+	sqlerr.RecursionAggregates:   {4008, "HY000", "Restrictions imposed on recursive definitions are violated for table '%s'"},
+	sqlerr.RecursionTooLarge:     {1114, "HY000", "The recursive table is full at %d rows"},
+	sqlerr.TooManyRounds:         {1931, "HY000", "Query execution was interrupted. The query exceeded max_recursive_iterations = %d. The query result may be incomplete"},
+	sqlerr.UnknownTarget:         {1109, "42S02", "Unknown table '%s' in MULTI DELETE"},
+	sqlerr.NotUpdatable:          {1288, "HY000", "The target table %s of the %s is not updatable"},
+
 	sqlerr.Deadlock:          {1213, "40001", deadlockMessage},
 	sqlerr.NamedLockDeadlock: {1213, "40001", deadlockMessage},
 	sqlerr.LockTimeout:       {1205, "HY000", "Lock wait timeout exceeded; try restarting transaction"},

@@ -122,7 +122,7 @@ func (t *translator) predicate(node tree.ExprNode) ast.Expr {
 	case *tree.PatternRegexpExpr:
 		return negateIf(n.Not, call("regexp", t.expr(n.Expr), t.expr(n.Pattern)))
 	case *tree.WindowFuncExpr:
-		unsupported("window functions")
+		return t.over(n)
 	case *tree.MatchAgainst:
 		unsupported("full-text search")
 	}

@@ -85,7 +85,7 @@ func (p *Parser) scan(text string, direct, several, long bool) (*dialect.Scanned
 	p.text = text[:p.tokens[len(p.tokens)-1].start]
 	p.scanned.Shown = p.text[p.tokens[0].start:]
 	switch first := p.keyword(0); first {
-	case "SELECT", "INSERT", "UPDATE", "DELETE", "REPLACE", "(":
+	case "SELECT", "INSERT", "UPDATE", "DELETE", "REPLACE", "WITH", "(":
 		p.write(0, len(p.tokens)-1, direct)
 	case "BEGIN", "START", "COMMIT", "ROLLBACK":
 		p.written = append(p.written[:0], p.text...)

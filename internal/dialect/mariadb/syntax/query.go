@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 
 	tree "github.com/sqlc-dev/marino/ast"
@@ -28,16 +29,31 @@ func (t *translator) query(node tree.Node) *ast.Query {
 
 // finish adds ORDER BY and LIMIT, around any that the query has of its own.
 func (t *translator) finish(q *ast.Query, with *tree.WithClause, order *tree.OrderByClause, limit *tree.Limit) *ast.Query {
-	refuseIf(with != nil, "WITH")
-	if order == nil && limit == nil {
-		return q
-	}
-	if q.OrderBy != nil || q.Limit != nil {
+	if (order != nil || limit != nil) && (q.OrderBy != nil || q.Limit != nil) || with != nil && q.With != nil {
 		q = &ast.Query{Select: &ast.Select{Items: []ast.Item{{Star: &ast.Column{}}}, From: &ast.Derived{Query: q}}}
 	}
-	q.OrderBy = t.orderBy(order)
-	q.Limit, q.Offset = t.limit(limit)
+	if order != nil && q.Select != nil && q.Select.GroupingSets != nil {
+		refuse(failure.WrongUsage.New("CUBE/ROLLUP", "ORDER BY"))
+	}
+	if order != nil || limit != nil {
+		q.OrderBy = t.orderBy(order)
+		q.Limit, q.Offset = t.limit(limit)
+	}
+	if with != nil {
+		q.With = t.with(with)
+	}
 	return q
+}
+
+func (t *translator) with(w *tree.WithClause) (entries []ast.CommonTable) {
+	for _, c := range w.CTEs {
+		entry := ast.CommonTable{Name: c.Name.O, Body: t.query(c.Query), Recursive: w.IsRecursive}
+		for _, name := range c.ColNameList {
+			entry.Columns = append(entry.Columns, name.O)
+		}
+		entries = append(entries, entry)
+	}
+	return entries
 }
 
 var setOperators = map[tree.SetOprType]ast.SetOperation{
@@ -73,7 +89,6 @@ func (t *translator) setOperation(operands []tree.Node) *ast.Query {
 
 func (t *translator) block(n *tree.SelectStmt) *ast.Select {
 	refuseIf(n.Kind != tree.SelectStmtKindSelect, "TABLE and VALUES as queries")
-	refuseIf(len(n.WindowSpecs) > 0, "window functions")
 	refuseIf(n.SelectIntoOpt != nil, "INTO in a nested query")
 	s := &ast.Select{Distinct: n.Distinct, Where: t.optional(n.Where), Locking: locking(n)}
 	if n.From != nil {
@@ -88,8 +103,15 @@ func (t *translator) block(n *tree.SelectStmt) *ast.Select {
 		s.Items = append(s.Items, t.item(field))
 	}
 	if n.GroupBy != nil {
-		refuseIf(n.GroupBy.Rollup, "WITH ROLLUP")
 		s.GroupBy = t.orderBy(&tree.OrderByClause{Items: n.GroupBy.Items})
+		if n.GroupBy.Rollup {
+			refuseIf(len(s.GroupBy) > ast.MaxSetKeys, "ROLLUP of so many keys")
+			refuseIf(slices.ContainsFunc(s.GroupBy, func(o ast.Order) bool { return o.Descending }), "ROLLUP with DESC")
+			s.GroupingSets = ast.Rollup(len(s.GroupBy))
+		}
+	}
+	for _, spec := range n.WindowSpecs {
+		s.Windows = append(s.Windows, t.window(spec))
 	}
 	if n.Having != nil {
 		s.Having = t.expr(n.Having.Expr)

@@ -56,12 +56,9 @@ func (t *translator) expr(n *pg.Node) ast.Expr {
 		checkCollation(e.CollateClause.Collname)
 		return t.expr(e.CollateClause.Arg)
 	case *pg.Node_FuncCall:
-		if t.listed != nil && builtin(e.FuncCall.Funcname) == seriesFunction {
-			series := t.series(e.FuncCall, nil)
-			*t.listed = append(*t.listed, series)
-			return &ast.Column{Table: series.Alias, Name: series.Column}
-		}
-		return t.function(e.FuncCall)
+		return t.over(e.FuncCall, t.function(e.FuncCall))
+	case *pg.Node_GroupingFunc:
+		return &ast.Grouping{Keys: t.exprs(e.GroupingFunc.Args)}
 	case *pg.Node_CoalesceExpr:
 		return keywordCall(n, t.exprs(e.CoalesceExpr.Args))
 	case *pg.Node_MinMaxExpr:
@@ -212,7 +209,6 @@ var aggregates = []string{"count", "sum", "avg", "min", "max", "bool_and", "bool
 }
 
 func (t *translator) function(f *pg.FuncCall) ast.Expr {
-	without("a window function", f.Over != nil)
 	without("WITHIN GROUP", f.AggWithinGroup)
 	without("VARIADIC", f.FuncVariadic)
 	name, args := builtin(f.Funcname), t.exprs(f.Args)
@@ -227,15 +223,7 @@ func (t *translator) function(f *pg.FuncCall) ast.Expr {
 	} else if len(args) == 0 && !f.AggStar {
 		fail("42809", "count(*) must be used to call a parameterless aggregate function")
 	}
-	if f.AggFilter != nil {
-		// The other aggregates pass over NULL, so a row is left out by making its value NULL.
-		without("FILTER for array_agg", name == "array_agg")
-		if f.AggStar {
-			args = []ast.Expr{&ast.Literal{Value: value.Int(1)}}
-		}
-		args[0] = &ast.Case{When: []ast.Expr{t.expr(f.AggFilter)}, Then: []ast.Expr{args[0]}}
-	}
-	return &ast.Aggregate{Name: name, Args: args, Distinct: f.AggDistinct, OrderBy: each(f.AggOrder, t.order)}
+	return &ast.Aggregate{Name: name, Args: args, Distinct: f.AggDistinct, OrderBy: each(f.AggOrder, t.order), Filter: t.expr(f.AggFilter)}
 }
 
 func (t *translator) subquery(s *pg.SubLink) ast.Expr {
@@ -251,6 +239,5 @@ func (t *translator) subquery(s *pg.SubLink) ast.Expr {
 	case pg.SubLinkType_ALL_SUBLINK:
 		return negated(true, &ast.Any{Op: quantified(s.OperName).Negate(), Operand: t.expr(s.Testexpr), Query: query})
 	}
-	unsupported("ARRAY of a subquery")
-	return nil
+	return arrayOf(query)
 }

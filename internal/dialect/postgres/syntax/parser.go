@@ -210,8 +210,6 @@ type translator struct {
 	placeholders bool // they are allowed
 	depth        int
 	unnamed      int // numbers the subqueries in FROM, which need no alias
-	// listed collects the series of the select list that is being translated, if one is.
-	listed *[]*ast.Series
 	// columns, subqueries and aggregates record what the expressions have held.
 	columns                []*pg.String
 	subqueries, aggregates int

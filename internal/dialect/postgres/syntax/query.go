@@ -20,8 +20,6 @@ var setOperators = map[pg.SetOperation]ast.SetOp{
 func (t *translator) query(s *pg.SelectStmt) *ast.Query {
 	t.descend()
 	defer t.ascend()
-	defer func(outer *[]*ast.Series) { t.listed = outer }(t.listed)
-	t.listed = nil
 	without("SELECT INTO", s.IntoClause != nil)
 	without("WITH TIES", s.LimitOption == pg.LimitOption_LIMIT_OPTION_WITH_TIES)
 	q := &ast.Query{With: t.with(s.WithClause), OrderBy: each(s.SortClause, t.sortKey), Limit: t.limit(s.LimitCount), Offset: t.limit(s.LimitOffset)}
@@ -57,7 +55,6 @@ func (t *translator) limit(n *pg.Node) ast.Expr {
 }
 
 func (t *translator) with(w *pg.WithClause) (tables []ast.CommonTable) {
-	without("WITH RECURSIVE", w.GetRecursive())
 	for _, n := range w.GetCtes() {
 		c := n.GetCommonTableExpr()
 		without("SEARCH or CYCLE", c.SearchClause != nil || c.CycleClause != nil)
@@ -65,21 +62,21 @@ func (t *translator) with(w *pg.WithClause) (tables []ast.CommonTable) {
 			fail("42712", `WITH query name "%s" specified more than once`, c.Ctename)
 		}
 		body, _ := t.statement(c.Ctequery)
-		tables = append(tables, ast.CommonTable{Name: c.Ctename, Columns: words(c.Aliascolnames), Body: body})
+		tables = append(tables, ast.CommonTable{Name: c.Ctename, Columns: words(c.Aliascolnames), Body: body, Recursive: w.Recursive})
 	}
 	return tables
 }
 
 func (t *translator) block(s *pg.SelectStmt) *ast.Select {
-	without("DISTINCT ON", len(s.DistinctClause) > 0 && s.DistinctClause[0].GetNode() != nil)
-	without("WINDOW", len(s.WindowClause) > 0)
 	b := &ast.Select{
 		Distinct: len(s.DistinctClause) > 0, From: t.from(s.FromClause), Where: t.expr(s.WhereClause),
 		Having: t.expr(s.HavingClause), RowLocks: each(s.LockingClause, rowLocking),
 	}
-	for _, key := range s.GroupClause {
-		b.GroupBy = append(b.GroupBy, ast.Order{Expr: t.key(key, "GROUP BY"), NullsHigh: true})
+	if t.groupBy(b, s); b.Distinct && s.DistinctClause[0].GetNode() != nil {
+		b.Distinct = false
+		b.DistinctOn = each(s.DistinctClause, func(n *pg.Node) ast.Order { return ast.Order{Expr: t.key(n, "DISTINCT ON"), NullsHigh: true} })
 	}
+	b.Windows = each(s.WindowClause, func(n *pg.Node) *ast.Window { return t.window(n.GetWindowDef()) })
 	switch {
 	case b.Distinct:
 		forbidLocking(s, "is not allowed with DISTINCT clause")
@@ -88,21 +85,8 @@ func (t *translator) block(s *pg.SelectStmt) *ast.Select {
 	case b.Having != nil:
 		forbidLocking(s, "is not allowed with HAVING clause")
 	}
-	t.selectList(b, s.TargetList)
+	b.Items = each(s.TargetList, t.item)
 	return b
-}
-
-// selectList moves a series out of the list and into FROM, which is the same if the block has no other rows.
-func (t *translator) selectList(b *ast.Select, targets []*pg.Node) {
-	var found []*ast.Series
-	aggregates := t.aggregates
-	t.listed = &found
-	b.Items = each(targets, t.item)
-	if t.listed = nil; found != nil {
-		without(seriesFunction+" in a select list with other clauses, series or aggregates",
-			len(found) > 1 || b.From != nil || b.Where != nil || b.GroupBy != nil || b.Having != nil || t.aggregates > aggregates)
-		b.From = found[0]
-	}
 }
 
 func (t *translator) item(n *pg.Node) ast.Item {
@@ -210,11 +194,10 @@ func (t *translator) source(n *pg.Node) ast.TableExpr {
 	case *pg.Node_JoinExpr:
 		return t.join(s.JoinExpr)
 	case *pg.Node_RangeSubselect:
-		without("LATERAL", s.RangeSubselect.Lateral)
 		t.unnamed++
 		alias := s.RangeSubselect.Alias
 		return &ast.Derived{
-			Query: t.query(s.RangeSubselect.Subquery.GetSelectStmt()),
+			Query: t.query(s.RangeSubselect.Subquery.GetSelectStmt()), Lateral: s.RangeSubselect.Lateral,
 			Alias: cmp.Or(alias.GetAliasname(), fmt.Sprint("unnamed_subquery_", t.unnamed)), Columns: words(alias.GetColnames()),
 		}
 	case *pg.Node_RangeFunction:
@@ -225,53 +208,15 @@ func (t *translator) source(n *pg.Node) ast.TableExpr {
 }
 
 func (t *translator) table(r *pg.RangeVar) *ast.Table {
-	without("an alias for a table's columns", len(r.Alias.GetColnames()) > 0)
-	return &ast.Table{Name: t.tableName(r), Alias: r.Alias.GetAliasname()}
+	return &ast.Table{Name: t.tableName(r), Alias: r.Alias.GetAliasname(), Columns: words(r.Alias.GetColnames())}
 }
 
 var joinKinds = map[pg.JoinType]ast.JoinKind{
 	pg.JoinType_JOIN_INNER: ast.InnerJoin, pg.JoinType_JOIN_LEFT: ast.LeftJoin, pg.JoinType_JOIN_RIGHT: ast.RightJoin,
+	pg.JoinType_JOIN_FULL: ast.FullJoin,
 }
 
 func (t *translator) join(j *pg.JoinExpr) ast.TableExpr {
-	kind, ok := joinKinds[j.Jointype]
-	without("FULL JOIN", !ok)
 	without("an alias for a join", j.Alias != nil || j.JoinUsingAlias != nil)
-	return &ast.Join{Kind: kind, Left: t.source(j.Larg), Right: t.source(j.Rarg), On: t.expr(j.Quals), Using: words(j.UsingClause), Natural: j.IsNatural}
-}
-
-const seriesFunction = "generate_series"
-
-func (t *translator) functionSource(r *pg.RangeFunction) ast.TableExpr {
-	without("LATERAL", r.Lateral)
-	without("WITH ORDINALITY", r.Ordinality)
-	without("ROWS FROM", r.IsRowsfrom)
-	without("a column definition list", len(r.Coldeflist) > 0)
-	n := r.Functions[0].GetList().Items[0]
-	name, _ := outputName(n)
-	if name == seriesFunction && n.GetFuncCall() != nil {
-		return t.series(n.GetFuncCall(), r.Alias)
-	}
-	// Any other function gives one row.
-	table, column := functionNames(name, r.Alias)
-	return &ast.Derived{Alias: table, Query: &ast.Query{Select: &ast.Select{Items: []ast.Item{{Expr: t.expr(n), Name: column}}}}}
-}
-
-func functionNames(function string, alias *pg.Alias) (table, column string) {
-	table = cmp.Or(alias.GetAliasname(), function)
-	columns := words(alias.GetColnames())
-	if len(columns) > 1 {
-		fail("42P10", `table "%s" has 1 columns available but %d columns specified`, table, len(columns))
-	}
-	return table, append(columns, table)[0]
-}
-
-func (t *translator) series(f *pg.FuncCall, alias *pg.Alias) *ast.Series {
-	args := t.function(f).(*ast.Call).Args
-	if len(args) != 2 && len(args) != 3 {
-		fail("42883", "function %s with %d arguments does not exist", seriesFunction, len(args))
-	}
-	s := &ast.Series{Start: args[0], Stop: args[1], Step: append(args, nil)[2]}
-	s.Alias, s.Column = functionNames(seriesFunction, alias)
-	return s
+	return &ast.Join{Kind: joinKinds[j.Jointype], Left: t.source(j.Larg), Right: t.source(j.Rarg), On: t.expr(j.Quals), Using: words(j.UsingClause), Natural: j.IsNatural}
 }

@@ -51,6 +51,12 @@ func (c *champion) Add(args []value.Value) {
 	}
 }
 
+func (c *champion) Merge(later expr.Accumulator) {
+	if best := later.(*champion).best; !best.IsNull() {
+		c.Add([]value.Value{best})
+	}
+}
+
 func (c *champion) Result() (value.Value, error) { return c.best, nil }
 
 // A sum is sum, total or avg. Floats are added with Neumaier's correction, as in SQLite.
@@ -87,7 +93,16 @@ func (s *sum) addFloat(x float64) {
 	s.approximate = next
 }
 
+func (s *sum) Merge(later expr.Accumulator) {
+	other := later.(*sum)
+	s.Add([]value.Value{value.Int(other.exact)})
+	s.addFloat(other.approximate)
+	s.rows, s.lost = s.rows+other.rows-1, s.lost+other.lost
+	s.inexact, s.overflows = s.inexact || other.inexact, s.overflows || other.overflows
+}
+
 func (s *sum) Result() (value.Value, error) {
+	s = new(*s) // more rows may follow
 	s.addFloat(float64(s.exact))
 	switch total := s.approximate + s.lost; {
 	case s.name == "total":

@@ -76,7 +76,7 @@ func (t *translator) expr(e tree.Expr) ast.Expr {
 	case *tree.CollateExpr:
 		return &ast.Collate{Operand: t.expr(e.X), Collation: t.collation(e.Name)}
 	case *tree.FuncCall:
-		return t.function(e)
+		return t.over(e, t.function(e))
 	case *tree.SubqueryExpr:
 		return &ast.Subquery{Query: t.query(e.Select)}
 	case *tree.VectorExpr:
@@ -252,9 +252,6 @@ func isAggregate(name string, args int) bool {
 
 func (t *translator) function(f *tree.FuncCall) ast.Expr {
 	name, args := fold(f.Name.Name), t.exprs(f.Args)
-	if f.Over != nil {
-		t.refuse("a window function")
-	}
 	if !isAggregate(name, len(args)) {
 		if f.Filter != nil || f.OrderBy != nil {
 			t.fail("FILTER or ORDER BY may not be used with non-aggregate %s()", name)
@@ -264,13 +261,7 @@ func (t *translator) function(f *tree.FuncCall) ast.Expr {
 	if f.Distinct && len(args) != 1 {
 		t.fail("DISTINCT aggregates must have exactly one argument")
 	}
-	if f.Filter != nil { // an aggregate passes over NULL
-		if len(args) == 0 {
-			args = []ast.Expr{&ast.Literal{Value: value.Int(1)}}
-		}
-		args[0] = &ast.Case{When: []ast.Expr{t.expr(f.Filter)}, Then: []ast.Expr{args[0]}}
-	}
-	return &ast.Aggregate{Name: name, Args: args, Distinct: f.Distinct, OrderBy: t.order(f.OrderBy)}
+	return &ast.Aggregate{Name: name, Args: args, Distinct: f.Distinct, OrderBy: t.order(f.OrderBy), Filter: t.expr(f.Filter)}
 }
 
 // columnsIn lists, in the order of the text, the names in an expression that stand for columns.

@@ -1,7 +1,6 @@
 package syntax
 
 import (
-	"slices"
 	"strings"
 
 	tree "github.com/sqlc-dev/meyer/ast"
@@ -65,6 +64,9 @@ func (t *translator) core(core tree.SelectCore) *ast.Query {
 	for _, key := range block.GroupBy {
 		s.GroupBy = append(s.GroupBy, ast.Order{Expr: t.expr(key)})
 	}
+	for _, w := range block.Windows {
+		s.Windows = append(s.Windows, t.window(w))
+	}
 	return &ast.Query{Select: s}
 }
 
@@ -73,19 +75,9 @@ func (t *translator) with(w *tree.With) (entries []ast.CommonTable) {
 		return nil
 	}
 	for _, c := range w.CTEs {
-		if reads(c.Select, c.Name.Name) { // with or without the word RECURSIVE
-			t.refuse("a recursive WITH")
-		}
-		entries = append(entries, ast.CommonTable{Name: fold(c.Name.Name), Columns: names(c.Columns), Body: t.query(c.Select)})
+		entries = append(entries, ast.CommonTable{Name: fold(c.Name.Name), Columns: names(c.Columns), Body: t.query(c.Select), Recursive: true})
 	}
 	return entries
-}
-
-func reads(n tree.Node, table string) bool {
-	if ref, ok := n.(*tree.TableRef); ok && ref.Name != nil && ref.Name.Schema == nil && strings.EqualFold(ref.Name.Name.Name, table) {
-		return true
-	}
-	return slices.ContainsFunc(n.Children(), func(child tree.Node) bool { return reads(child, table) })
 }
 
 func names(list []*tree.Ident) (all []string) {
@@ -153,7 +145,7 @@ func (t *translator) from(refs []*tree.TableRef) (all ast.TableExpr) {
 		case tree.JoinRight:
 			join.Kind = ast.RightJoin
 		default:
-			t.refuse("FULL JOIN")
+			join.Kind = ast.FullJoin
 		}
 		if join.On != nil && join.Natural {
 			t.fail("a NATURAL join may not have an ON or USING clause")
