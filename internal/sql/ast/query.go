@@ -223,11 +223,11 @@ type Search struct {
 	Ignore  bool
 
 	With      []CommonTable
-	From      TableExpr // unless nil, is joined to Table
+	From      TableExpr // unless nil, is joined to Table or, without one, holds the tables to change
 	Returning []Item
 }
 
-// An Update changes rows of one table.
+// An Update changes rows.
 type Update struct {
 	isStatement
 	Search
@@ -235,10 +235,12 @@ type Update struct {
 	Or  catalog.Resolution
 }
 
-// A Delete removes rows of one table.
+// A Delete removes rows.
 type Delete struct {
 	isStatement
 	Search
+	// Targets names, by their qualifiers, the tables of From to remove from if there is no Table.
+	Targets []*Column
 }
 
 // A SelectInto puts the one row of a query into user variables.

@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -23,7 +24,7 @@ type Inserter struct {
 	Conflict *Conflict
 	// Resolver, unless nil, takes the place of Ignore and Replace.
 	Resolver *Resolver
-	// Written, unless nil, follows each row that is inserted, or that Conflict updates, with it in Values.
+	// Written, unless nil, follows each row that is inserted, or that Conflict or Upsert updates, with it in Values.
 	Written Step
 	// Rows is how many rows the statement has, or zero if that is not known.
 	Rows    int
@@ -80,17 +81,17 @@ func (in *Inserter) write() error {
 		return in.arbitrate()
 	}
 	inserted, err := in.place()
-	if inserted && in.Written != nil {
-		return in.Written()
+	if err == nil && inserted && auto >= 0 {
+		in.Changes.Generated, in.Changes.LastKey = cmp.Or(in.Changes.Generated, generated), in.Values[auto].Uint()
+		err = in.keys.used(in.Table, in.Values[auto], generated != 0)
 	}
-	if auto < 0 || !inserted {
+	if err != nil || in.Written == nil {
 		return err
 	}
-	if in.Changes.Generated == 0 {
-		in.Changes.Generated = generated
+	if !inserted {
+		copy(in.Values, in.Upsert.Values)
 	}
-	in.Changes.LastKey = in.Values[auto].Uint()
-	return in.keys.used(in.Table, in.Values[auto], generated != 0)
+	return in.Written()
 }
 
 // place inserts the row or deals with what it collides with, and reports whether it is now in the table.

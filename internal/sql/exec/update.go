@@ -61,8 +61,8 @@ func Update(u *Updater, row *isolation.Row, ignore bool, changes *Changes) Step 
 	}
 }
 
-// Delete returns the step that deletes the current row of a scan.
-func Delete(w *Writer, row *isolation.Row, values []value.Value, ignore bool, changes *Changes) Step {
+// Delete deletes the current row of a scan, and yields it unless it had to stay.
+func Delete(w *Writer, row *isolation.Row, values []value.Value, ignore bool, changes *Changes) Source {
 	write := func() error {
 		err := w.Delete(row.Key, values)
 		if err == nil {
@@ -70,5 +70,13 @@ func Delete(w *Writer, row *isolation.Row, values []value.Value, ignore bool, ch
 		}
 		return err
 	}
-	return func() error { return attempt(w.State, ignore, write) }
+	return func(next Step) Step {
+		return func() error {
+			before := changes.Affected
+			if err := attempt(w.State, ignore, write); err != nil || changes.Affected == before {
+				return err
+			}
+			return next()
+		}
+	}
 }

@@ -36,7 +36,7 @@ func (p *planner) insert(s *ast.Insert, changes *exec.Changes) (*relation, error
 	}
 	result := r.source
 	r.source = func(next exec.Step) exec.Step {
-		if p.LateLocks {
+		if p.LateLocks || r.columns != nil {
 			in.Written = result(next)
 		}
 		return func() error {

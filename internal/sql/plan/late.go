@@ -242,7 +242,7 @@ func (t *target) returning(items []ast.Item, shown, before, after *source) (*rel
 		for _, c := range version.columns {
 			c.NotNull = false
 		}
-		if !slices.ContainsFunc(s.sources, version.clashesWith) {
+		if t.Standard && !slices.ContainsFunc(s.sources, version.clashesWith) {
 			s.sources = append(s.sources, version)
 		}
 	}

@@ -179,11 +179,15 @@ func (p *planner) statement(statement ast.Statement) error {
 	case *ast.Update:
 		if p.LateLocks {
 			return p.outcome(p.change(s, &p.plan.Changes))
+		} else if s.Table == nil {
+			return p.updateJoined(s)
 		}
 		return p.update(s)
 	case *ast.Delete:
 		if p.LateLocks {
 			return p.outcome(p.change(s, &p.plan.Changes))
+		} else if s.Table == nil {
+			return p.deleteJoined(s)
 		}
 		return p.delete(s)
 	case *ast.Copy:

@@ -60,11 +60,13 @@ func (p *planner) delete(s *ast.Delete) error {
 	if err != nil {
 		return err
 	}
-	rows, err := t.search(&s.Search, &exec.Updater{})
-	if err == nil {
-		p.plan.run = rows(exec.Delete(w, &t.source.row, t.source.slots, s.Ignore, &p.plan.Changes))
+	r, err := t.returning(s.Returning, t.source, t.source, nil)
+	if err != nil {
+		return err
 	}
-	return err
+	rows, err := t.search(&s.Search, &exec.Updater{})
+	r.source = exec.Nest(exec.Nest(rows, exec.Delete(w, &t.source.row, t.source.slots, s.Ignore, &p.plan.Changes)), r.source)
+	return p.outcome(r, err)
 }
 
 // search plans the reading and locking of the rows to change.

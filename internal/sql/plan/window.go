@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"math"
 	"reflect"
 	"slices"
 
@@ -181,6 +182,9 @@ func (b *block) bindRangeEnd(w *windowing, end *exec.FrameEnd, offset expr.Expr)
 }
 
 func (p *planner) integer(e expr.Expr) expr.Expr {
+	if p.Permissive { // an implicit conversion is made for LIMIT, and drops what is negative
+		return p.Language.Cast(e, value.Type{Kind: value.KindAny, Affinity: value.IntegerAffinity})
+	}
 	return p.Language.Convert(inferred(e, value.TypeInt), value.TypeInt)
 }
 
@@ -225,7 +229,7 @@ func (b *block) windowFunction(f *ast.Call, w *windowing, frame *exec.Frame, cal
 	case "percent_rank", "cume_dist":
 		call.Start, result.Type = exec.Fractions[f.Name].Start, b.Language.TypeOf(value.Float(0))
 		if !b.Standard { // MariaDB shows ten decimals
-			result = b.Language.Cast(result, value.Type{Kind: value.KindDecimal, Length: 17, Scale: 10})
+			result = expr.Map(result, result.Type, func(v value.Value) (value.Value, error) { return value.Float(math.Round(v.Float()*1e10) / 1e10), nil })
 		}
 	case "ntile":
 		call.Start, result.Type = exec.Tile(w.input(b.integer(args[0])), sqlerr.TilesNotPositive).Start, b.Language.TypeOf(value.Int(1))

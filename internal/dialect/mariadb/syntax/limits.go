@@ -76,10 +76,6 @@ func (p *Parser) checkWord(i int, current *level) {
 		} else if p.is(i+1, "SYSTEM_TIME") {
 			unsupported("system-versioned tables")
 		}
-	case "RETURNING":
-		if first := p.keyword(0); first == "INSERT" || first == "REPLACE" || first == "DELETE" {
-			unsupported("RETURNING")
-		}
 	}
 }
 

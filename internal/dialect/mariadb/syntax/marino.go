@@ -72,15 +72,12 @@ func (p *Parser) general(from int) ast.Statement {
 	}
 	wait := p.cutWait(from)
 	p.write(from, len(p.tokens)-1, false)
-	text := string(p.written)
-	node, err := p.parse(text)
+	statement, err := p.translate(string(p.written), wait)
 	if err != nil {
 		p.refuseKnownGap(from)
 		refuse(err)
 	}
-	t := p.translator(text, 0)
-	t.wait = wait
-	return t.statement(node)
+	return statement
 }
 
 // cutWait removes NOWAIT or WAIT n from a schema change, where marino does not take it.

@@ -131,8 +131,8 @@ func (p *Parser) parseTokens() (statement ast.Statement, err error) {
 		return statement, nil
 	}
 	if len(p.scanned.Lifted) > 0 {
-		if node, err := p.parse(string(p.written)); err == nil {
-			return p.translator(string(p.written), 0).statement(node), nil
+		if statement, err := p.translate(string(p.written), nil); err == nil {
+			return statement, nil
 		}
 		// The grammar wants a literal somewhere, or the statement is wrong and must be quoted as it was.
 		p.scanned.Key, p.scanned.Lifted = nil, p.scanned.Lifted[:0]

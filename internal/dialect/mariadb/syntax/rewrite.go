@@ -20,7 +20,7 @@ func (p *Parser) write(from, to int, lift bool) {
 		}
 		switch t.kind {
 		case word:
-			if pinnedAt < 0 && (p.is(i, "SELECT") || p.is(i, "BY")) {
+			if pinnedAt < 0 && (p.is(i, "SELECT") || p.is(i, "BY") || p.is(i, "RETURNING")) {
 				pinnedAt = depth
 			} else if pinnedAt == depth && (p.is(i, "FROM") || p.is(i, "LIMIT") || p.is(i, "WHERE")) {
 				pinnedAt = -1

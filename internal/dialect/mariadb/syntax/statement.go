@@ -68,7 +68,9 @@ func (t *translator) statement(node tree.StmtNode) ast.Statement {
 		return &ast.Update{Search: t.search(n.TableRefs, n.Where, n.Order, n.Limit, n.IgnoreErr), Set: t.assignments(n.List)}
 	case *tree.DeleteStmt:
 		refuseIf(n.With != nil, "WITH")
-		refuseIf(n.IsMultiTable, "multi-table DELETE")
+		if n.IsMultiTable {
+			return t.deleteJoined(n)
+		}
 		return &ast.Delete{Search: t.search(n.TableRefs, n.Where, n.Order, n.Limit, n.IgnoreErr)}
 	case *tree.DoStmt:
 		return &ast.Do{Exprs: t.exprs(n.Exprs)}
@@ -101,14 +103,20 @@ func tableName(n *tree.TableName) catalog.Name {
 	return catalog.Name{Database: n.Schema.O, Table: n.Name.O}
 }
 
-func (t *translator) target(refs *tree.TableRefsClause) *ast.Table {
-	table, single := t.from(refs.TableRefs).(*ast.Table)
-	refuseIf(!single, "multi-table UPDATE")
-	return table
+func (t *translator) deleteJoined(n *tree.DeleteStmt) *ast.Delete {
+	s := &ast.Delete{Search: ast.Search{From: t.from(n.TableRefs.TableRefs), Where: t.optional(n.Where), Ignore: n.IgnoreErr}}
+	for _, name := range n.Tables.Tables {
+		s.Targets = append(s.Targets, &ast.Column{Database: name.Schema.O, Table: name.Name.O})
+	}
+	return s
 }
 
 func (t *translator) search(refs *tree.TableRefsClause, where tree.ExprNode, order *tree.OrderByClause, limit *tree.Limit, ignore bool) ast.Search {
-	s := ast.Search{Table: t.target(refs), Where: t.optional(where), OrderBy: t.orderBy(order), Ignore: ignore}
+	s := ast.Search{From: t.from(refs.TableRefs), Where: t.optional(where), OrderBy: t.orderBy(order), Ignore: ignore}
+	if table, single := s.From.(*ast.Table); single {
+		s.Table, s.From = table, nil
+	}
+	refuseIf(s.Table == nil && (order != nil || limit != nil), "ORDER BY or LIMIT in a multi-table UPDATE")
 	s.Limit, _ = t.limit(limit)
 	return s
 }
@@ -123,7 +131,7 @@ func (t *translator) assignments(list []*tree.Assignment) (set []ast.Assignment)
 func (t *translator) insert(n *tree.InsertStmt) ast.Statement {
 	refuseIf(len(n.PartitionNames) > 0, "partitions")
 	refuseIf(n.RowAlias != nil, "an alias for the inserted row")
-	s := &ast.Insert{Table: t.target(n.Table).Name, Ignore: n.IgnoreErr, Replace: n.IsReplace, OnDuplicate: t.assignments(n.OnDuplicate)}
+	s := &ast.Insert{Table: t.from(n.Table.TableRefs).(*ast.Table).Name, Ignore: n.IgnoreErr, Replace: n.IsReplace, OnDuplicate: t.assignments(n.OnDuplicate)}
 	for _, name := range n.Columns {
 		s.Columns = append(s.Columns, column(name))
 	}

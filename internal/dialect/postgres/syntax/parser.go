@@ -194,6 +194,8 @@ func parse(text string) ([]*pg.RawStmt, error) {
 		report := failure.New("42601", "%s", wrong.Message)
 		if report.Position = wrong.Cursorpos; strings.Contains(wrong.Message, "not yet implemented") {
 			report.State = "0A000"
+		} else if strings.HasPrefix(wrong.Message, "frame ") {
+			report.State = "42P20"
 		}
 		return nil, report
 	}
