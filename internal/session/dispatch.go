@@ -142,10 +142,10 @@ func (s *Session) runPlan(st *Statement, params []value.Value, sink Sink) (Resul
 		return Result{}, err
 	}
 	switch r.Changes = p.Changes; {
-	case r.HasRows:
-		s.info.FoundRows = p.Emitted
 	case r.Generated != 0:
 		s.info.LastInsertID, r.InsertID = r.Generated, r.Generated
+	case r.HasRows:
+		s.info.FoundRows = p.Emitted
 	case s.info.InsertIDSet:
 		r.InsertID = s.info.LastInsertID
 	default:

@@ -14,10 +14,8 @@ func TestUnsupportedSQLIsNamed(t *testing.T) {
 	c := connect(t, open(t, session.Options{}))
 	c.run("CREATE TABLE t (id INT PRIMARY KEY, n INT)")
 	for statement, feature := range map[string]string{
-		"SELECT SUM(n) OVER () FROM t":                    "window functions",
-		"WITH w AS (SELECT 1) SELECT * FROM w":            "WITH",
-		"DELETE FROM t RETURNING id":                      "RETURNING",
-		"UPDATE t, t AS u SET t.n = 1":                    "multi-table UPDATE",
+		"SELECT GROUP_CONCAT(n) OVER () FROM t":           "window function",
+		"UPDATE t JOIN t AS u SET t.n = 1 LIMIT 1":        "multi-table UPDATE",
 		"SELECT * FROM t INTO OUTFILE 'x'":                "INTO a file",
 		"CREATE TABLE u (a INT) ENGINE = MyISAM":          "MyISAM",
 		"CREATE TABLE u (a TEXT COLLATE latin2_bin)":      "latin2_bin",

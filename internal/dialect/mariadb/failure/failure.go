@@ -102,7 +102,7 @@ var conditions = map[sqlerr.Condition]Form{
 	sqlerr.WindowInClause:        {4015, "HY000", "Window function is allowed only in SELECT list and ORDER BY clause%.0s"},
 	sqlerr.NestedWindow:          {4016, "HY000", "Window function is not allowed in window specification"},
 	sqlerr.RangeNeedsOneKey:      {4019, "HY000", "RANGE-type frame requires ORDER BY clause with single sort key"},
-	sqlerr.TilesNotPositive:      {4023, "HY000", "Argument of NTILE must be greater than 0"},
+	sqlerr.TilesNotPositive:      {4024, "HY000", "Argument of NTILE must be greater than 0"},
 	sqlerr.NthNotPositive:        {1210, "HY000", "Incorrect arguments to NTH_VALUE"},
 	sqlerr.WindowInAggregate:     {4074, "HY000", "Window functions can not be used as arguments to group functions."},
 	sqlerr.CommonTableWidth:      {4002, "HY000", "WITH column list and SELECT field list have different column counts"},
