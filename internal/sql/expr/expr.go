@@ -35,6 +35,8 @@ type Expr struct {
 	Literal *value.Value
 	// Bits marks a literal string that is a number where one is wanted.
 	Bits bool
+	// IsJSON, unless nil, reports whether the latest value is a JSON document, where the type cannot.
+	IsJSON func() bool
 	// Volatile marks a call that has an effect, or another result each time.
 	Volatile bool
 	// Infer, unless nil, must be told the type that a parameter of no declared type is used as.

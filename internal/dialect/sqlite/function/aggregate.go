@@ -16,6 +16,8 @@ func (Library) Aggregate(call *ast.Aggregate, args []expr.Expr) (expr.Aggregate,
 		args[i].Type.Collation = max(args[i].Type.Collation, value.Mixed)
 	}
 	switch name := call.Name; {
+	case name == "json_group_array" || name == "json_group_object":
+		return gatherJSON(name, args)
 	case name == "count" && len(args) <= 1:
 		return expr.Count(args), nil
 	case name == "group_concat" && len(args) == 1, len(args) == 2 && (name == "group_concat" || name == "string_agg"):

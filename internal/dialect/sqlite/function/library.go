@@ -118,7 +118,10 @@ func (Library) Storer(t *catalog.Table, c *catalog.Column) expr.Store {
 type call struct {
 	Library
 	args      []value.Value
+	exprs     []expr.Expr
 	collation value.Collation
+	// madeJSON is set while the latest result of json_extract is an array or an object.
+	madeJSON bool
 	// globbed is the latest pattern of GLOB, compiled.
 	pattern string
 	globbed *regexp.Regexp
@@ -140,6 +143,7 @@ type traits uint8
 const (
 	seesNull traits = 1 << iota // or else any NULL argument gives NULL
 	volatile
+	makesJSON
 )
 
 // many is SQLite's limit on a function's arguments.
@@ -148,7 +152,7 @@ const many = 1000
 var builtins = map[string]builtin{}
 
 func init() {
-	for _, group := range []map[string]builtin{operators, numberFunctions, stringFunctions, timeFunctions, generalFunctions} {
+	for _, group := range []map[string]builtin{operators, numberFunctions, stringFunctions, timeFunctions, generalFunctions, jsonFunctions} {
 		maps.Copy(builtins, group)
 	}
 }
@@ -168,20 +172,25 @@ func (l Library) Call(name string, args []expr.Expr) (expr.Expr, error) {
 	}
 	f, known := builtins[name]
 	switch {
-	case strings.HasPrefix(name, "json"):
+	case !known && strings.HasPrefix(name, "json"):
 		return expr.Expr{}, sqlerr.NotSupported.New("the function " + name)
 	case !known:
 		return expr.Expr{}, syntax.Mistake("no such function: %s", name)
 	case len(args) < f.least || len(args) > f.most:
 		return expr.Expr{}, wrongCount(name)
 	}
-	c := &call{Library: l, args: make([]value.Value, len(args)), collation: collationOf(args)}
+	c := &call{Library: l, exprs: args, args: make([]value.Value, len(args)), collation: collationOf(args)}
 	e := expr.Expr{Type: datum.Computed, Volatile: f.traits&volatile != 0, Eval: func() (value.Value, error) {
 		if err := expr.EvalAll(args, c.args); err != nil || f.traits&seesNull == 0 && slices.Contains(c.args, value.Null) {
 			return value.Null, err
 		}
 		return f.body(c)
 	}}
+	if f.traits&makesJSON != 0 {
+		e.Type = jsonResult()
+	} else if name == "json_extract" {
+		e.IsJSON = func() bool { return c.madeJSON }
+	}
 	if slices.ContainsFunc(args, func(arg expr.Expr) bool { return arg.Rank == expr.RankExplicit }) {
 		e.Rank, e.Type.Collation = expr.RankExplicit, c.collation
 	}
@@ -194,6 +203,9 @@ func (l Library) lazy(name string, args []expr.Expr) (expr.Expr, error) {
 		return expr.Expr{}, wrongCount(name)
 	}
 	if name == "coalesce" || name == "ifnull" {
+		if !slices.ContainsFunc(args, func(arg expr.Expr) bool { return arg.Type.Name != value.NameJSONText }) {
+			return expr.Coalesce(args, jsonResult()), nil
+		}
 		return expr.Coalesce(args, datum.Computed), nil
 	}
 	var conditions, results []expr.Expr

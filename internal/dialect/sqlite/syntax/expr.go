@@ -166,8 +166,6 @@ func (t *translator) binary(e *tree.BinaryExpr) ast.Expr {
 	switch op, compares := comparisons[e.Op]; {
 	case compares:
 		return &ast.Compare{Op: op, Left: left, Right: right}
-	case e.Op == tree.OpPtr || e.Op == tree.OpPtr2:
-		t.refuse("the JSON operator " + e.Op.String())
 	case e.Op == tree.OpAnd || e.Op == tree.OpOr:
 		if chain, ok := left.(*ast.Logic); ok && chain.Or == (e.Op == tree.OpOr) {
 			chain.Terms = append(chain.Terms, right)
@@ -244,7 +242,7 @@ func (t *translator) collation(name *tree.Ident) value.Collation {
 
 func isAggregate(name string, args int) bool {
 	switch name {
-	case "count", "sum", "total", "avg", "group_concat", "string_agg":
+	case "count", "sum", "total", "avg", "group_concat", "string_agg", "json_group_array", "json_group_object":
 		return true
 	}
 	return args == 1 && (name == "min" || name == "max")
