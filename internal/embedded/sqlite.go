@@ -28,12 +28,7 @@ var sqlite = manner{
 	prepare:  (*session.Session).Prepare,
 	argument: sqliteArgument,
 	value:    sqliteValue,
-	typeName: func(t value.Type) string {
-		if t.Name == value.NameJSONText { // an expression has no declared type
-			return ""
-		}
-		return strings.ToUpper(t.Name)
-	},
+	typeName: func(t value.Type) string { return strings.ToUpper(t.Name) },
 	result: func(_ *session.Session, r session.Result) driver.Result {
 		return result{int64(r.InsertID), int64(r.Affected)}
 	},

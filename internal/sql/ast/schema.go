@@ -264,6 +264,7 @@ type SetOptions struct {
 	isChange
 	Name          *catalog.Name
 	Collation     *value.Collation
+	Convert       bool // gives Collation to the text columns too
 	Comment       *string
 	AutoIncrement *uint64
 	Rebuild       bool

@@ -1,12 +1,14 @@
 package ddl
 
 import (
+	"math"
 	"slices"
 
 	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/sql/ast"
 	"github.com/isola/isola/internal/sql/plan"
 	"github.com/isola/isola/internal/sqlerr"
+	"github.com/isola/isola/internal/value"
 )
 
 // An editor turns one definition of a table into the next. CREATE TABLE starts from none.
@@ -160,6 +162,14 @@ func (e *editor) apply(change ast.Change) error {
 func (e *editor) setOptions(o *ast.SetOptions) {
 	if o.Collation != nil {
 		e.t.Collation = *o.Collation
+	}
+	for _, c := range e.t.Columns {
+		if t := &c.Type; o.Convert && t.Kind == value.KindString && !t.IsBinary() && t.Collation != value.ByUUID {
+			if t.Large && e.t.Collation.CharBytes() > t.Collation.CharBytes() { // the next size holds as many characters
+				t.Length = min(t.Length<<8|0xFF, math.MaxInt32)
+			}
+			t.Collation = e.t.Collation
+		}
 	}
 	if o.Spelling != nil {
 		e.t.Spelling = *o.Spelling

@@ -10,6 +10,8 @@ type Aggregate struct {
 	New     func() Accumulator
 	// KeepsNulls passes rows with a NULL argument to the accumulator too.
 	KeepsNulls bool
+	// IsJSON is passed on to the result's Expr.
+	IsJSON func() bool
 	// Chosen, unless nil, reports whether the row just added is to give the columns that are not grouped.
 	Chosen func(Accumulator) bool
 }

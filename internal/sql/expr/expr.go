@@ -35,7 +35,7 @@ type Expr struct {
 	Literal *value.Value
 	// Bits marks a literal string that is a number where one is wanted.
 	Bits bool
-	// IsJSON, unless nil, reports whether the latest value is a JSON document, where the type cannot.
+	// IsJSON, unless nil, reports whether the latest value is a JSON document. A subquery does not pass it on.
 	IsJSON func() bool
 	// Volatile marks a call that has an effect, or another result each time.
 	Volatile bool

@@ -60,6 +60,7 @@ func (b *block) aggregate(call *ast.Aggregate) (term, error) {
 	}
 	grouping.Aggregations = append(grouping.Aggregations, a)
 	result := expr.Slot(a.Result, a.Type)
+	result.IsJSON = a.IsJSON
 	if result.NotNull = a.NotNull; len(args) > 0 {
 		result.Rank = args[0].Rank
 	}

@@ -30,7 +30,13 @@ func (l *Library) Aggregate(call *ast.Aggregate, args []expr.Expr) (expr.Aggrega
 	case call.Name == "max":
 		return expr.Extreme(asText(args[0]), 1), nil
 	case call.Name == "sum", call.Name == "avg":
-		return sum(unrounded(l.numeric(args[0])), call.Name == "avg"), nil
+		a := sum(unrounded(l.numeric(args[0])), call.Name == "avg")
+		if t := args[0].Type; isFixedFloat(t) && call.Name == "avg" {
+			a.Type = fixedFloat(t.Scale + divisionScale)
+		} else if isFixedFloat(t) {
+			a.Type = fixedFloat(t.Scale)
+		}
+		return a, nil
 	}
 	if s, ok := spreads[call.Name]; ok {
 		return s.build(l, args[0]), nil

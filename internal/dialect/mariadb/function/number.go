@@ -40,16 +40,38 @@ var numberFunctions = map[string]builtin{
 		return positive(math.Log, x[1].Float()) / positive(math.Log, x[0].Float())
 	})},
 	"pi": {0, 0, func(*Library, []expr.Expr) expr.Expr {
-		return expr.Constant(value.Float(math.Pi), value.Type{Kind: value.KindFloat, Size: 8, Width: 8, Scale: 6})
+		return expr.Constant(value.Float(math.Pi), fixedFloat(6))
 	}},
 	"sin": ofFloat("sin", math.Sin), "cos": ofFloat("cos", math.Cos), "tan": ofFloat("tan", math.Tan),
 	"asin": ofFloat("asin", math.Asin), "acos": ofFloat("acos", math.Acos), "atan": arcTangent, "atan2": arcTangent,
 	"cot":     ofFloat("cot", func(x float64) float64 { return 1 / math.Tan(x) }),
 	"degrees": ofFloat("degrees", func(x float64) float64 { return x * (180 / math.Pi) }),
 	"radians": ofFloat("radians", func(x float64) float64 { return x * (math.Pi / 180) }),
-	"rand": {0, 0, func(*Library, []expr.Expr) expr.Expr {
+	"rand":    {0, 1, random},
+}
+
+// random gives, from a seed, MariaDB's sequence. It starts again in each execution, for each new
+// seed, and in each row if the seed is a column.
+func random(l *Library, args []expr.Expr) expr.Expr {
+	if len(args) == 0 {
 		return volatile(computed(value.TypeFloat, func() value.Value { return value.Float(rand.Float64()) }))
-	}},
+	}
+	const modulus = 1<<30 - 1
+	type sequence struct {
+		seed value.Value
+		a, b uint64
+	}
+	current := expr.Once(l.state, func() (*sequence, error) { return new(sequence), nil })
+	seed := expr.Coalesce([]expr.Expr{l.Convert(args[0], value.TypeInt), integer(0)}, value.TypeInt)
+	return volatile(expr.Map(seed, value.TypeFloat, func(v value.Value) (value.Value, error) {
+		s, err := current()
+		if n := uint32(v.Uint()); s.seed != v || args[0].Rank == expr.RankColumn {
+			*s = sequence{v, uint64(n*0x10001+55555555) % modulus, uint64(n*0x10000001) % modulus}
+		}
+		s.a = (s.a*3 + s.b) % modulus
+		s.b = (s.a + s.b + 33) % modulus
+		return value.Float(float64(s.a) / modulus), err
+	}))
 }
 
 // widened gives a computed integer all 64 bits, whatever its operand's size.

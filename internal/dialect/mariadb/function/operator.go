@@ -126,6 +126,10 @@ func (op *arithmetic) build(l *Library, args []expr.Expr) expr.Expr {
 	})
 	if t.Kind == value.KindDecimal {
 		e = rounded(e)
+	} else if a, b := args[0].Type, args[1].Type; t.Kind == value.KindFloat && hasFixedScale(a) && hasFixedScale(b) {
+		if e.Type = fixedFloat(max(a.Scale, b.Scale)); op.ints == nil {
+			e.Type = fixedFloat(max(a.Scale, b.Scale) + divisionScale)
+		}
 	}
 	e.NotNull = left.NotNull && right.NotNull && !op.divides
 	return e

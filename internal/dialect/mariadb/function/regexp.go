@@ -40,7 +40,7 @@ func matching(result *value.Type, f func(stringCall, *regexp.Regexp) (value.Valu
 			}
 			if re == nil || pattern != c.text(1) {
 				pattern = strings.Clone(c.text(1))
-				if re, err = compileRegexp(pattern, c.Collation); err != nil {
+				if re, err = compileRegexp(pattern, c.Collation, result != nil); err != nil {
 					return value.Null, err
 				}
 			}
@@ -74,10 +74,11 @@ var unicodeClasses = map[string]string{
 	`\w`: `\pL\pN_`, `\d`: `\p{Nd}`, "[:alpha:]": `\pL`, "[:alnum:]": `\pL\pN`, "[:upper:]": `\p{Lu}`, "[:lower:]": `\p{Ll}`,
 }
 
-var regexpToken = regexp.MustCompile(`(?s)\[\[:[<>]:\]\]|\[:[a-z]+:\]|\\.|\[\^?\]?|\]`)
+var regexpToken = regexp.MustCompile(`(?s)\[\[:[<>]:\]\]|\[:[a-z]+:\]|\\.|\[\^?\]?|[]$]`)
 
-// compileRegexp takes the part of PCRE that can be matched in linear time.
-func compileRegexp(pattern string, c value.Collation) (*regexp.Regexp, error) {
+// compileRegexp takes the part of PCRE that can be matched in linear time. Where the end of a
+// match is not asked for, $ also matches before a last newline.
+func compileRegexp(pattern string, c value.Collation, endless bool) (*regexp.Regexp, error) {
 	inClass := false
 	translated := regexpToken.ReplaceAllStringFunc(pattern, func(token string) string {
 		class, known := unicodeClasses[token]
@@ -92,6 +93,8 @@ func compileRegexp(pattern string, c value.Collation) (*regexp.Regexp, error) {
 			return `\b`
 		case token[0] == '[' && !strings.HasPrefix(token, "[:"):
 			inClass = !inClass || !strings.HasSuffix(token, "]")
+		case token == "$" && endless && !inClass:
+			return `(?:\n?$)`
 		case token == "]":
 			inClass = false
 		}

@@ -22,8 +22,7 @@ var spreads = map[string]spread{
 func (s spread) build(l *Library, arg expr.Expr) expr.Aggregate {
 	t, number := value.TypeFloat, l.numeric(arg)
 	if number.Type.Kind != value.KindFloat && number.Type.Scale != value.AnyScale {
-		t.Scale = min(number.Type.Scale+divisionScale, 30)
-		t.Width = 17 + t.Scale
+		t = fixedFloat(number.Type.Scale + divisionScale)
 	}
 	return expr.Aggregate{Type: t, Args: []expr.Expr{number}, New: func() expr.Accumulator { return &moments{spread: s} }}
 }

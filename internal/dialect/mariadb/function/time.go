@@ -93,7 +93,7 @@ func timeScale(e expr.Expr) int {
 		v, _ := ownTemporal(*e.Literal, true)
 		return v.Scale()
 	}
-	if e.Type.Kind == value.KindFloat || e.Type.Scale == value.AnyScale {
+	if e.Type.Kind == value.KindFloat || e.Type.Kind == value.KindString || e.Type.Scale == value.AnyScale {
 		return value.MaxTimeScale
 	}
 	return min(e.Type.Scale, value.MaxTimeScale)

@@ -18,6 +18,22 @@ func decimalType(scale int) value.Type {
 	return value.Type{Kind: value.KindDecimal, Length: value.MaxDigits, Scale: min(scale, value.MaxScale)}
 }
 
+// fixedFloat is the type of a float that is shown with so many fraction digits.
+func fixedFloat(scale int) value.Type {
+	const wholeDigits, maxScale = 17, 30
+	if scale > maxScale {
+		return value.TypeFloat
+	}
+	return value.Type{Kind: value.KindFloat, Size: 8, Width: wholeDigits + scale, Scale: scale}
+}
+
+func isFixedFloat(t value.Type) bool { return t.Kind == value.KindFloat && t.Width > 0 }
+
+// hasFixedScale reports whether all the numbers of a type are shown with the same fraction digits.
+func hasFixedScale(t value.Type) bool {
+	return isFixedFloat(t) || t.Kind.IsInteger() || t.Kind == value.KindDecimal && t.Scale != value.AnyScale
+}
+
 // text is the type of a literal, or of a number that has become a string.
 func (l *Library) text() value.Type {
 	t := Text

@@ -3,6 +3,8 @@ package syntax
 import (
 	"strings"
 
+	"github.com/sqlc-dev/marino/charset"
+
 	"github.com/isola/isola/internal/dialect/mariadb/failure"
 	"github.com/isola/isola/internal/value"
 )
@@ -39,6 +41,15 @@ var Collations = []NamedCollation{
 	{value.ASCII | value.Exact, "ascii_nopad_bin", 1089},
 }
 
+// marino refuses the names of collations that it has not been told of.
+func init() {
+	for _, c := range Collations {
+		if _, err := charset.GetCollationByName(c.Name); err != nil {
+			charset.AddCollation(&charset.Collation{ID: c.ID, Name: c.Name, CharsetName: strings.Replace(CharsetOf(c.Collation), "mb3", "", 1)})
+		}
+	}
+}
+
 // CollationNames spells each collation.
 var CollationNames = func() map[value.Collation]string {
 	names := map[value.Collation]string{}
@@ -58,8 +69,8 @@ func Charset(name string) string {
 
 // CharsetOf returns the name of a collation's character set.
 func CharsetOf(c value.Collation) string {
-	charset, _, _ := strings.Cut(CollationNames[c], "_")
-	return charset
+	set, _, _ := strings.Cut(CollationNames[c], "_")
+	return set
 }
 
 // CharsetDefault returns a character set's default collation, if Isola has the set.
@@ -74,8 +85,8 @@ func CharsetDefault(name string) (value.Collation, bool) {
 
 // Collation returns the collation of a name, if Isola has it.
 func Collation(name string) (value.Collation, bool) {
-	if charset, rules, found := strings.Cut(name, "_"); found {
-		name = Charset(charset) + "_" + rules
+	if set, rules, found := strings.Cut(name, "_"); found {
+		name = Charset(set) + "_" + rules
 	}
 	for _, c := range Collations {
 		if strings.EqualFold(name, c.Name) {
@@ -102,10 +113,10 @@ func mustCharset(name string) value.Collation {
 }
 
 // collationIn returns the collation of a name, which must belong to the character set if one is named.
-func collationIn(charset, name string) value.Collation {
+func collationIn(set, name string) value.Collation {
 	collation := mustCollation(name)
-	if charset != "" && Charset(charset) != CharsetOf(collation) {
-		refuse(failure.CollationMismatch.New(CollationNames[collation], Charset(charset)))
+	if set != "" && Charset(set) != CharsetOf(collation) {
+		refuse(failure.CollationMismatch.New(CollationNames[collation], Charset(set)))
 	}
 	return collation
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/sql/ast"
+	"github.com/isola/isola/internal/value"
 )
 
 func (t *translator) definition(node tree.StmtNode) ast.Statement {
@@ -179,7 +180,10 @@ func tableOptions(options []*tree.TableOption) ast.Change {
 			refuseIf(!strings.EqualFold(option.StrValue, "InnoDB"), "ENGINE="+option.StrValue)
 			set.Rebuild = true
 		case tree.TableOptionCharset:
-			refuseIf(option.UintValue == tree.TableOptionCharsetWithConvertTo, "CONVERT TO CHARACTER SET")
+			if option.UintValue == tree.TableOptionCharsetWithConvertTo {
+				refuseIf(option.Default || mustCharset(option.StrValue) == value.Binary, "CONVERT TO CHARACTER SET DEFAULT or binary")
+				set.Convert = true
+			}
 			if collation := mustCharset(option.StrValue); set.Collation == nil {
 				set.Collation = &collation
 			}

@@ -111,8 +111,6 @@ func (j *jsonCall) node(i int) *jsondoc.Node {
 		return jsondoc.NewNumber(strings.Replace(j.text(i), "Inf", "9.0e+999", 1))
 	case v.Kind().IsNumber():
 		return jsondoc.NewNumber(j.text(i))
-	case j.exprs[i].Type.Name == value.NameJSONText:
-		return j.document(i)
 	case j.exprs[i].IsJSON != nil && j.exprs[i].IsJSON():
 		return j.document(i)
 	}
@@ -249,47 +247,34 @@ func put(n *jsondoc.Node, path []jsondoc.Step, v *jsondoc.Node, adds, replaces b
 	return n.Put(path[:known+1], v, adds && appends(path[known], len(at.Items)), false)
 }
 
-// A jsonGroup is json_group_array, or with two arguments json_group_object.
-type jsonGroup struct {
-	jsonCall
-	items []string
-}
+func always() bool { return true }
 
+// gatherJSON is json_group_array, or with two arguments json_group_object.
 func gatherJSON(name string, args []expr.Expr) (expr.Aggregate, error) {
 	if len(args) != map[string]int{"json_group_array": 1, "json_group_object": 2}[name] {
 		return expr.Aggregate{}, wrongCount(name)
 	}
-	for i, arg := range args { // rows may be sorted first, so each value must say by itself what it is
-		if arg.IsJSON != nil {
-			args[i] = expr.Map(arg, jsonResult(), func(v value.Value) (value.Value, error) {
-				if v.Kind() == value.KindString && !arg.IsJSON() && i == len(args)-1 {
-					v = jsonText(jsondoc.NewString(v.Str()))
-				}
-				return v, nil
-			})
-		}
-	}
-	return expr.Aggregate{Type: jsonResult(), Args: args, KeepsNulls: true, New: func() expr.Accumulator {
-		return &jsonGroup{jsonCall: jsonCall{call: &call{exprs: args}}}
-	}}, nil
+	last := len(args) - 1
+	quoted, err := Library{}.Call("json_quote", args[last:])
+	return expr.Aggregate{Type: datum.Computed, Args: append(args[:last:last], quoted), KeepsNulls: true, IsJSON: always, New: func() expr.Accumulator {
+		return &jsonGroup{brackets: [...]string{"[]", "{}"}[last]}
+	}}, err
 }
 
-func jsonResult() value.Type {
-	t := datum.Computed
-	t.Name = value.NameJSONText
-	return t
+type jsonGroup struct {
+	concatenation
+	brackets string
 }
 
 func (g *jsonGroup) Add(args []value.Value) {
-	g.args = args
-	if item := jsonText(g.node(len(args) - 1)).Str(); len(args) == 1 {
-		g.items = append(g.items, item)
+	if len(args) == 1 {
+		g.concatenation.Add(args)
 	} else if !args[0].IsNull() {
-		g.items = append(g.items, string(jsondoc.AppendQuoted(nil, g.text(0)))+":"+item)
+		g.concatenation.Add([]value.Value{value.String(string(jsondoc.AppendQuoted(nil, datum.Text(args[0]))) + ":" + args[1].Str())})
 	}
 }
 
 func (g *jsonGroup) Result() (value.Value, error) {
-	brackets := [...]string{1: "[]", 2: "{}"}[len(g.exprs)]
-	return g.result(value.String(brackets[:1] + strings.Join(g.items, ",") + brackets[1:]))
+	items, err := g.concatenation.Result()
+	return value.String(g.brackets[:1] + items.Str() + g.brackets[1:]), err
 }

@@ -187,7 +187,7 @@ func (l Library) Call(name string, args []expr.Expr) (expr.Expr, error) {
 		return f.body(c)
 	}}
 	if f.traits&makesJSON != 0 {
-		e.Type = jsonResult()
+		e.IsJSON = always
 	} else if name == "json_extract" {
 		e.IsJSON = func() bool { return c.madeJSON }
 	}
@@ -203,10 +203,11 @@ func (l Library) lazy(name string, args []expr.Expr) (expr.Expr, error) {
 		return expr.Expr{}, wrongCount(name)
 	}
 	if name == "coalesce" || name == "ifnull" {
-		if !slices.ContainsFunc(args, func(arg expr.Expr) bool { return arg.Type.Name != value.NameJSONText }) {
-			return expr.Coalesce(args, jsonResult()), nil
+		e := expr.Coalesce(args, datum.Computed)
+		if !slices.ContainsFunc(args, func(arg expr.Expr) bool { return arg.IsJSON == nil }) {
+			e.IsJSON = args[0].IsJSON
 		}
-		return expr.Coalesce(args, datum.Computed), nil
+		return e, nil
 	}
 	var conditions, results []expr.Expr
 	for ; len(args) >= 2; args = args[2:] {
