@@ -74,7 +74,7 @@ func Start(t *testing.T, engine string, flags ...string) Server {
 // Run runs a client and returns its standard output. The test fails if the client does.
 func Run(t *testing.T, stdin, program string, args ...string) string {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), patience) // a cleanup may run one too
 	defer cancel()
 	var complaints strings.Builder
 	cmd := exec.CommandContext(ctx, program, args...)

@@ -9,6 +9,8 @@ import (
 
 // Services are what a session does for the functions that have effects.
 type Services interface {
+	// Temporaries lists the session's temporary tables by number.
+	Temporaries() []*catalog.Table
 	// TransactionStart is when the open transaction, or else the statement, began.
 	TransactionStart() time.Time
 	// Show returns a variable as it holds now, the transaction's characteristics included. Assign

@@ -1,7 +1,9 @@
 package session
 
 import (
+	"cmp"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -90,4 +92,8 @@ func (h host) Signal(session uint64, terminate bool) (found bool, err error) {
 		return false, nil
 	}
 	return true, err
+}
+
+func (h host) Temporaries() []*catalog.Table {
+	return slices.SortedFunc(maps.Values(h.temporary), func(a, b *catalog.Table) int { return cmp.Compare(a.Number(), b.Number()) })
 }

@@ -1,6 +1,6 @@
-// Package postgres is the PostgreSQL dialect. It holds the settings, SHOW, EXPLAIN and pg_catalog,
-// and joins them to its subpackages: syntax for the grammar, datum for types, function for
-// coercions and built-ins, and failure for errors.
+// Package postgres is the PostgreSQL dialect. It holds the settings, SHOW and EXPLAIN, and joins
+// them to its subpackages: syntax for the grammar, datum for types, function for coercions and
+// built-ins, system for the catalogs, definition for printing them, and failure for errors.
 package postgres
 
 import (
@@ -14,6 +14,7 @@ import (
 	"github.com/isola/isola/internal/dialect/postgres/function"
 	"github.com/isola/isola/internal/dialect/postgres/scram"
 	"github.com/isola/isola/internal/dialect/postgres/syntax"
+	"github.com/isola/isola/internal/dialect/postgres/system"
 	"github.com/isola/isola/internal/sql/ast"
 	"github.com/isola/isola/internal/sql/expr"
 	"github.com/isola/isola/internal/sql/plan"
@@ -31,7 +32,7 @@ type Dialect struct{}
 // Attach implements dialect.Dialect.
 func (Dialect) Attach(host dialect.Host) dialect.Front {
 	f := &front{Library: function.New(host), Parser: syntax.NewParser(host), host: host}
-	f.Version, f.Setting = "PostgreSQL "+Version, f.setting
+	f.Version, f.Setting, f.System.Settings = "PostgreSQL "+Version, f.setting, f.listSettings
 	return f
 }
 
@@ -68,6 +69,16 @@ func (*front) DescribeForeignKey(_ *catalog.Table, fk catalog.ForeignKey) string
 
 func (*front) Variable(v *ast.Variable, _ *expr.Expr) (expr.Expr, error) {
 	return expr.Expr{}, sqlerr.NotSupported.New("the variable " + v.Name + " in an expression")
+}
+
+func (*front) IsSystemDatabase(name string) bool { return system.IsSchema(name) }
+
+func (f *front) View(name catalog.Name) (*expr.View, error) { return f.System.View(name) }
+
+func (*front) ViewTypes() (text, integer value.Type) { return datum.Text, datum.Int8 }
+
+func list(columns ...string) *expr.Listing {
+	return &expr.Listing{View: expr.View{Columns: system.Columns(columns...)}}
 }
 
 // setting returns a variable as SHOW does. Each is stored in that form.

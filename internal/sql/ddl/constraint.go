@@ -48,7 +48,7 @@ func (e *editor) nameConstraint(given string, columns []string, label string) (s
 	if given != "" {
 		return given, nil
 	}
-	return generateName(e.t.Name.Table, columns, label, func(name string) bool {
+	return GenerateName(e.t.Name.Table, columns, label, func(name string) bool {
 		return e.hasConstraint(name) || slices.ContainsFunc(e.others(), func(t *catalog.Table) bool { return hasRule(t, name) })
 	}), nil
 }
@@ -150,7 +150,7 @@ func (e *editor) addKey(a *ast.AddIndex) error {
 		if e.old == nil && !k.Primary && k.Constraint && slices.ContainsFunc(e.keys, func(other *key) bool { return slices.Equal(other.columns, k.columns) }) {
 			return nil
 		}
-		k.Name = generateName(e.t.Name.Table, named, label, func(name string) bool { return e.relationTaken(name) || hasRule(e.t, name) })
+		k.Name = GenerateName(e.t.Name.Table, named, label, func(name string) bool { return e.relationTaken(name) || hasRule(e.t, name) })
 	}
 	if err := e.claimKeyName(k.Name, k.Constraint); err != nil {
 		return e.excuseExisting(a.IfNotExists, k.Name, err)

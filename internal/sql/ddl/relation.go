@@ -125,9 +125,9 @@ func (c *change) excuseExisting(given bool, name string, err error) error {
 	return c.excuse(given, err)
 }
 
-// generateName joins a table's name, some columns' and a label, and numbers the label until the
+// GenerateName joins a table's name, some columns' and a label, and numbers the label until the
 // result is free. To fit, it shortens whichever of the first two is the longer.
-func generateName(table string, columns []string, label string, taken func(string) bool) string {
+func GenerateName(table string, columns []string, label string, taken func(string) bool) string {
 	for n, suffix := 1, label; ; n, suffix = n+1, label+strconv.Itoa(n) {
 		first, second, joint := table, strings.Join(columns, "_"), strings.Repeat("_", min(len(columns), 1))
 		for len(first)+len(joint)+len(second)+1+len(suffix) > maxNameBytes {

@@ -83,7 +83,7 @@ func (e *editor) ownSequence(column *catalog.Column, options ast.SequenceOptions
 	if !column.Type.Kind.IsInteger() || column.Type.Name != "" {
 		return sqlerr.BadSequence.New("identity column type must be smallint, integer, or bigint")
 	}
-	name := e.t.Name.Sibling(cmp.Or(options.Name, generateName(e.t.Name.Table, []string{column.Name}, "seq", e.relationTaken)))
+	name := e.t.Name.Sibling(cmp.Or(options.Name, GenerateName(e.t.Name.Table, []string{column.Name}, "seq", e.relationTaken)))
 	column.Sequence, column.Default, column.NotNull = name.Table, catalog.NextValueOf(name), true
 	options.Size = column.Type.Size
 	return e.addSequence(name, e.t.Temporary, options)

@@ -9,6 +9,8 @@ type Generator struct {
 	Args    []Expr
 	// Rows yields each row, and stops at yield's error. It is not called if an argument is NULL.
 	Rows func(args []value.Value, yield func(row ...value.Value) error) error
+	// Packed, unless nil, is the function outside FROM, where each of its rows is one value.
+	Packed *Generator
 }
 
 // A Generating Language has functions that return rows.

@@ -11,20 +11,26 @@ func (l *Listing) Fill(rows func(add func(cells ...any))) *View {
 		rows(func(cells ...any) {
 			row := make([]value.Value, len(l.Columns))
 			for i := range row {
-				switch cell := cells[i].(type) {
-				case string:
-					row[i] = value.String(cell)
-				case int:
-					row[i] = value.Int(int64(cell))
-				case bool:
-					row[i] = value.Bool(cell)
-				case value.Value:
-					row[i] = cell
-				}
+				row[i] = Cell(cells[i])
 			}
 			all = append(all, row)
 		})
 		return all, nil
 	}
 	return &l.View
+}
+
+// Cell makes a value of what Fill takes.
+func Cell(content any) value.Value {
+	switch cell := content.(type) {
+	case string:
+		return value.String(cell)
+	case int:
+		return value.Int(int64(cell))
+	case bool:
+		return value.Bool(cell)
+	case value.Value:
+		return cell
+	}
+	return value.Null
 }

@@ -103,7 +103,7 @@ func (b *block) bindCall(e *ast.Call) (term, error) {
 	if g, err := b.generator(e.Name, args); err != nil {
 		return term{}, err
 	} else if g != nil {
-		return b.expand(e, g, args)
+		return b.expand(e, cmp.Or(g.Packed, g), args)
 	}
 	call, err := b.Language.Call(e.Name, exprsOf(args))
 	return term{Expr: call}, err

@@ -62,7 +62,9 @@ func shown(columns []*column) []*column {
 	return slices.DeleteFunc(slices.Clone(columns), (*column).hidden)
 }
 
-func (c *column) hidden() bool { return c.source.table != nil && c.Source.Hidden }
+func (c *column) hidden() bool {
+	return c.Source != nil && c.Source.Hidden && (c.source.table != nil || c.Table == nil)
+}
 
 // zoned reports whether the column's slot holds UTC, to be shown in the session's zone.
 func (c *column) zoned() bool { return c.Type.Zoned && c.source.table != nil }

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/isola/isola/internal/dialect/postgres/datum"
+	"github.com/isola/isola/internal/dialect/postgres/system"
 	"github.com/isola/isola/internal/session"
 	"github.com/isola/isola/internal/sql/ast"
 	"github.com/isola/isola/internal/sql/expr"
@@ -165,7 +166,9 @@ func (c *connection) describeRows(columns []expr.Column, fields []field) {
 		if f.binary {
 			format = 1
 		}
-		b = append(append(b, columns[i].Name...), 0, 0, 0, 0, 0, 0, 0) // and no table or column number
+		table, number := system.Origin(columns[i])
+		b = binary.BigEndian.AppendUint32(append(append(b, columns[i].Name...), 0), uint32(table))
+		b = binary.BigEndian.AppendUint16(b, uint16(number))
 		b = binary.BigEndian.AppendUint32(b, f.oid)
 		b = binary.BigEndian.AppendUint16(b, uint16(f.size()))
 		b = append(binary.BigEndian.AppendUint32(b, uint32(f.modifier())), 0, format)

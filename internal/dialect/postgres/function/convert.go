@@ -7,6 +7,7 @@ import (
 	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/dialect/postgres/datum"
 	"github.com/isola/isola/internal/dialect/postgres/failure"
+	"github.com/isola/isola/internal/dialect/postgres/system"
 	"github.com/isola/isola/internal/sql/expr"
 	"github.com/isola/isola/internal/value"
 )
@@ -103,7 +104,7 @@ func (l *Library) coerce(e expr.Expr, to value.Type, allowed context) (_ expr.Ex
 	if e.Infer != nil && from == datum.Unknown {
 		e.Infer(to)
 		return expr.Map(e, to, func(v value.Value) (value.Value, error) {
-			if v.Kind() == to.Kind && to != datum.Regclass {
+			if v.Kind() == to.Kind && !system.IsAlias(to) {
 				return v, nil
 			}
 			return l.adopt(v, to)
@@ -126,9 +127,9 @@ func (l *Library) coerce(e expr.Expr, to value.Type, allowed context) (_ expr.Ex
 		return converted, true
 	}
 	// What depends on the time, the zone or the catalog cannot be kept with the plan.
-	stable := to.Kind == value.KindDateTime || to == datum.Date || to == datum.Regclass || from == datum.Timestamptz ||
+	stable := to.Kind == value.KindDateTime || to == datum.Date || system.IsAlias(to) || from == datum.Timestamptz ||
 		to == datum.Timetz || datum.IsArray(to) && datum.Element(to) == datum.Timestamptz
-	if to != datum.Regclass {
+	if !system.IsAlias(to) {
 		v, err := converted.Eval()
 		if err == nil && !stable {
 			return expr.Constant(v, to), true
@@ -146,10 +147,10 @@ func (l *Library) conversion(from, to value.Type) func(value.Value) (value.Value
 	switch {
 	case from == to, fromText && isText(to) && !to.Fixed:
 		return nil
-	case to == datum.Regclass:
-		return l.toRegclass
-	case from == datum.Regclass && to.Kind == value.KindInt:
-		return l.relationNumber
+	case system.IsAlias(to):
+		return l.toAlias(to)
+	case system.IsAlias(from) && to.Kind == value.KindInt:
+		return l.fromAlias(from)
 	case datum.IsArray(from) && datum.IsArray(to):
 		if convert := l.conversion(datum.Element(from), datum.Element(to)); convert != nil {
 			return func(v value.Value) (value.Value, error) { return datum.MapArray(v, from, convert) }

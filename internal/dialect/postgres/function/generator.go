@@ -9,6 +9,9 @@ import (
 
 // Generator implements expr.Generating.
 func (l *Library) Generator(name string, args []expr.Expr) (*expr.Generator, error) {
+	if g := l.catalogGenerator(name, args); g != nil {
+		return g, nil
+	}
 	if g := l.setOf(name, args); g != nil {
 		return g, nil
 	}

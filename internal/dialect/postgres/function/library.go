@@ -12,6 +12,7 @@ import (
 	"github.com/isola/isola/internal/dialect"
 	"github.com/isola/isola/internal/dialect/postgres/datum"
 	"github.com/isola/isola/internal/dialect/postgres/failure"
+	"github.com/isola/isola/internal/dialect/postgres/system"
 	"github.com/isola/isola/internal/sql/expr"
 	"github.com/isola/isola/internal/sqlerr"
 	"github.com/isola/isola/internal/value"
@@ -19,8 +20,9 @@ import (
 
 // A Library builds expressions for one session.
 type Library struct {
-	host  dialect.Host
-	state *expr.State
+	host   dialect.Host
+	state  *expr.State
+	System system.Window
 	// Version is what version() returns, and Setting gives a variable as SHOW does.
 	Version string
 	Setting func(name string) (string, error)
@@ -28,7 +30,7 @@ type Library struct {
 
 // New returns the library of a session.
 func New(host dialect.Host) *Library {
-	return &Library{host: host, state: host.State()}
+	return &Library{host: host, state: host.State(), System: system.Window{Host: host, Signature: Signature}}
 }
 
 // Traits implements expr.Language.
@@ -69,7 +71,7 @@ type builtin struct {
 // overloads lists each name's signatures. Of those that fit a call equally well, the first wins.
 var overloads = sync.OnceValue(func() map[string][]overload {
 	all := map[string][]overload{}
-	for _, b := range slices.Concat(numberFunctions, stringFunctions, timeFunctions, arrayFunctions, jsonFunctions, regexpFunctions, sessionFunctions, advisoryFunctions()) {
+	for _, b := range slices.Concat(numberFunctions, stringFunctions, timeFunctions, arrayFunctions, jsonFunctions, regexpFunctions, sessionFunctions, catalogFunctions, advisoryFunctions()) {
 		register(all, b)
 	}
 	return all

@@ -33,7 +33,10 @@ func extremes(t value.Type) (values []value.Value) {
 func TestFunctionsKeepToTheirTypesAtTheExtremes(t *testing.T) {
 	l := New(clockHost{})
 	for name, signatures := range overloads() {
-		if strings.Contains(name, "advisory") || slices.ContainsFunc(sessionFunctions, func(b builtin) bool { return strings.Contains(b.pattern, name) && !isOperator(name) }) {
+		if strings.Contains(name, "advisory") || slices.ContainsFunc(slices.Concat(sessionFunctions, catalogFunctions), func(b builtin) bool {
+			names, _, _ := strings.Cut(b.pattern, "(")
+			return slices.Contains(strings.Fields(names), name)
+		}) {
 			continue
 		}
 		for _, o := range signatures {

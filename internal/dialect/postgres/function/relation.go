@@ -1,69 +1,54 @@
 package function
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/dialect/postgres/datum"
+	"github.com/isola/isola/internal/dialect/postgres/definition"
 	"github.com/isola/isola/internal/dialect/postgres/failure"
+	"github.com/isola/isola/internal/dialect/postgres/system"
+	"github.com/isola/isola/internal/sql/expr"
+	"github.com/isola/isola/internal/sqlerr"
 	"github.com/isola/isola/internal/value"
 )
 
-// The schemas that a database starts with.
-const (
-	Schema       = "public"
-	SystemSchema = "pg_catalog"
-)
-
-// QuoteName quotes a name unless it is one lower-case word.
-func QuoteName(name string) string {
-	if name != "" && (name[0] < '0' || name[0] > '9') && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_") == "" {
-		return name
-	}
-	return `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
-}
-
-// relation reads a name written as in SQL.
+// relation reads the name that a regclass holds.
 func (l *Library) relation(s string) catalog.Name {
-	parts := append([]string{"", ""}, datum.SplitNames(s)...)
-	written := catalog.Name{Schema: parts[len(parts)-2], Table: parts[len(parts)-1]}
-	if name, err := l.host.Resolve(written); err == nil {
+	if name, err := l.System.Resolve(s); err == nil {
 		return name
 	}
-	return written
+	return catalog.Name{Table: s}
 }
 
-// relationNumber returns the OID of a table, a sequence or an index.
-func (l *Library) relationNumber(v value.Value) (value.Value, error) {
-	name := l.relation(v.Str())
-	if t, err := l.host.Table(name); err == nil {
-		return value.Int(int64(t.Number())), nil
+// toAlias converts a name or an OID to regclass or one of its kin.
+func (l *Library) toAlias(alias value.Type) func(value.Value) (value.Value, error) {
+	return func(v value.Value) (value.Value, error) {
+		if v.Kind() != value.KindString {
+			return text(l.System.NameOf(alias, int(v.Int())))
+		}
+		name, err := l.System.Canonical(alias, v.Str())
+		return value.String(name), err
 	}
-	if _, ix := l.host.Catalog().IndexNamed(name); ix != nil {
-		return value.Int(int64(ix.Number)), nil
-	}
-	return value.Null, failure.New("42P01", `relation "%s" does not exist`, name.Table)
 }
 
-// toRegclass finds a relation by its name or its OID.
-func (l *Library) toRegclass(v value.Value) (value.Value, error) {
-	if v.Kind() == value.KindString {
-		if _, err := l.relationNumber(v); err != nil {
-			return value.Null, err
-		}
-		return text(l.shortest(l.relation(v.Str())))
+func (l *Library) fromAlias(alias value.Type) func(value.Value) (value.Value, error) {
+	return func(v value.Value) (value.Value, error) {
+		oid, err := l.System.OIDOf(alias, v.Str())
+		return value.Int(int64(oid)), err
 	}
-	for _, t := range l.host.Catalog().Tables(l.host.Info().Database) {
-		if int64(t.Number()) == v.Int() {
-			return text(l.shortest(t.Name))
+}
+
+// aliasOrNull is to_regclass and its kin.
+func aliasOrNull(alias value.Type) body {
+	return func(c call) (value.Value, error) {
+		if v, err := c.toAlias(alias)(c.args[0]); err == nil {
+			return v, nil
 		}
-		for _, ix := range t.Indexes {
-			if int64(ix.Number) == v.Int() {
-				return text(l.shortest(t.Name.Sibling(ix.Name)))
-			}
-		}
+		return value.Null, nil
 	}
-	return text(v.String())
 }
 
 func serialSequence(c call) (value.Value, error) {
@@ -77,14 +62,87 @@ func serialSequence(c call) (value.Value, error) {
 	case t.Columns[i].Sequence == "":
 		return value.Null, nil
 	default:
-		return text(QuoteName(t.Name.SchemaName()) + "." + QuoteName(t.Columns[i].Sequence))
+		return text(definition.Qualified(t.Name.Sibling(t.Columns[i].Sequence)))
 	}
 }
 
-// shortest writes a name, with its schema if the search path would not find it.
-func (l *Library) shortest(name catalog.Name) string {
-	if found, err := l.host.Resolve(catalog.Name{Table: name.Table}); err == nil && found == name {
-		return QuoteName(name.Table)
+// catalogGenerator returns a function about the catalog that gives rows, or nil.
+func (l *Library) catalogGenerator(name string, args []expr.Expr) *expr.Generator {
+	g := &expr.Generator{Args: args, Rows: func([]value.Value, func(...value.Value) error) error { return nil }}
+	switch n := len(args); {
+	case name == "pg_partition_ancestors" && n == 1: // no table is a partition
+		g.Columns, g.Args = system.Columns("relid:regclass"), l.convertAll(args, datum.Regclass)
+	case name == "pg_available_extensions" && n == 0:
+		g.Columns, g.Rows = system.Columns("name:name", "default_version", "comment"), system.AvailableExtensions
+	case name == "pg_get_sequence_data" && n == 1:
+		g.Columns, g.Args, g.Rows = system.Columns("last_value:int8", "is_called:bool"), l.convertAll(args, datum.Oid), l.sequenceData
+	case name == "pg_options_to_table" && n == 1:
+		g.Columns, g.Args, g.Rows = system.Columns("option_name", "option_value"), l.convertAll(args, datum.TextArray), optionRows
+	case name == "information_schema._pg_expandarray" && n == 1 && datum.IsArray(args[0].Type):
+		return expandArray(args[0])
+	default:
+		return nil
 	}
-	return QuoteName(name.SchemaName()) + "." + QuoteName(name.Table)
+	return g
+}
+
+func (l *Library) sequenceData(args []value.Value, yield func(...value.Value) error) error {
+	d := l.System.Directory()
+	r := d.Relation(int(args[0].Int()))
+	if r == nil || r.Table == nil || r.Table.Sequence == nil || !d.MayUse(r) {
+		return yield(value.Null, value.Null)
+	}
+	last, called, err := system.SequenceState(r.Table)
+	if err != nil {
+		return err
+	}
+	return yield(value.Int(last), value.Bool(called))
+}
+
+func optionRows(args []value.Value, yield func(...value.Value) error) error {
+	for _, option := range datum.Elements(args[0], datum.TextArray) {
+		name, setting, _ := strings.Cut(option.Str(), "=")
+		if err := yield(value.String(name), value.String(setting)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// numbered is the record of an integer x and its place n in an array. It is held as its text.
+var numbered = value.Type{Kind: value.KindString, Collation: value.Exact, Name: "numbered"}
+
+func expandArray(array expr.Expr) *expr.Generator {
+	element := datum.Element(array.Type)
+	g := &expr.Generator{Args: []expr.Expr{array}, Columns: []expr.Column{{Name: "x", Type: element}, {Name: "n", Type: datum.Int4}}}
+	g.Rows = func(args []value.Value, yield func(...value.Value) error) (err error) {
+		elements := datum.Elements(args[0], array.Type)
+		for i := 0; err == nil && i < len(elements); i++ {
+			err = yield(elements[i], value.Int(int64(i+1)))
+		}
+		return err
+	}
+	if element.Kind == value.KindInt {
+		g.Packed = &expr.Generator{Args: g.Args, Columns: []expr.Column{{Type: numbered}}}
+		g.Packed.Rows = func(args []value.Value, yield func(...value.Value) error) error {
+			return g.Rows(args, func(row ...value.Value) error {
+				return yield(value.String("(" + row[0].String() + "," + row[1].String() + ")"))
+			})
+		}
+	}
+	return g
+}
+
+// field selects from a record.
+func field(record expr.Expr, name string) (expr.Expr, error) {
+	i := slices.Index([]string{"x", "n"}, name)
+	if record.Type != numbered || i < 0 {
+		return expr.Expr{}, sqlerr.NotSupported.New("a field selection")
+	}
+	return expr.Map(record, datum.Int8, func(v value.Value) (value.Value, error) {
+		if n, err := strconv.ParseInt(strings.Split(strings.Trim(v.Str(), "()")+",", ",")[i], 10, 64); err == nil {
+			return value.Int(n), nil
+		}
+		return value.Null, nil
+	}), nil
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/isola/isola/internal/dialect"
 	"github.com/isola/isola/internal/dialect/postgres/datum"
 	"github.com/isola/isola/internal/dialect/postgres/failure"
-	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/dialect/postgres/system"
 	"github.com/isola/isola/internal/sql/expr"
 	"github.com/isola/isola/internal/value"
 )
@@ -23,10 +23,10 @@ var sessionFunctions = []builtin{
 		}
 		return value.Null, nil
 	}},
-	{"current_schemas(bool) _text", func(c call) (value.Value, error) {
+	{"current_schemas(bool) _name", func(c call) (value.Value, error) {
 		var schemas []value.Value
 		if c.args[0].IsTrue() {
-			schemas = append(schemas, value.String(SystemSchema))
+			schemas = append(schemas, value.String(system.Schema))
 		}
 		for _, schema := range c.host.Schemas() {
 			schemas = append(schemas, value.String(schema))
@@ -51,10 +51,6 @@ var sessionFunctions = []builtin{
 		return c.args[1], c.host.SetValue(c.relation(c.text(0)), c.args[1].Int(), len(c.args) < 3 || c.args[2].IsTrue())
 	}},
 	{"pg_get_serial_sequence(text,text) text", serialSequence},
-	{"to_regclass(text) regclass", func(c call) (value.Value, error) {
-		v, _ := c.toRegclass(c.args[0]) // NULL if there is none
-		return v, nil
-	}},
 
 	{"pg_sleep(float8) void!", func(c call) (value.Value, error) {
 		return void, c.host.Sleep(time.Duration(min(max(c.float(0), 0), math.MaxInt32) * float64(time.Second)))
@@ -107,18 +103,13 @@ func blockers(ofSnapshot bool) body {
 	return func(c call) (value.Value, error) {
 		session := c.args[0].Uint()
 		var ids []value.Value
-		if slices.ContainsFunc(c.host.Sessions(), func(a dialect.Activity) bool { return a.ID == session && AwaitsSnapshot(a) }) == ofSnapshot {
+		if slices.ContainsFunc(c.host.Sessions(), func(a dialect.Activity) bool { return a.ID == session && system.AwaitsSnapshot(a) }) == ofSnapshot {
 			for _, id := range c.host.Blockers(session) {
 				ids = append(ids, value.Uint(id))
 			}
 		}
 		return datum.Array(ids), nil
 	}
-}
-
-// AwaitsSnapshot reports whether a session is a deferrable transaction that cannot start yet.
-func AwaitsSnapshot(a dialect.Activity) bool {
-	return a.Waiting && a.WaitingFor == isolation.SpaceSnapshot
 }
 
 func advisoryFunctions() []builtin {

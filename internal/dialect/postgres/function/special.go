@@ -18,6 +18,8 @@ func (l *Library) special(name string, args []expr.Expr) (e expr.Expr, ok bool, 
 		e, err = l.array(args)
 	case n == 0:
 		return e, false, nil
+	case name == "." && n == 2 && args[1].Literal != nil:
+		e, err = field(args[0], args[1].Literal.Str())
 	case name == "coalesce":
 		t := l.common("COALESCE", args)
 		e = expr.Coalesce(l.convertAll(args, t), t)

@@ -15,6 +15,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/isola/isola/internal/dialect/postgres/datum"
+	"github.com/isola/isola/internal/dialect/postgres/definition"
 	"github.com/isola/isola/internal/dialect/postgres/failure"
 	"github.com/isola/isola/internal/sqlerr"
 	"github.com/isola/isola/internal/value"
@@ -29,7 +30,7 @@ var stringFunctions = []builtin{
 	{"lower(text) text", editing(strings.ToLower)},
 	{"initcap(text) text", editing(capitalize)},
 	{"reverse(text) text", editing(chars.Reverse)},
-	{"quote_ident(text) text", editing(QuoteName)},
+	{"quote_ident(text) text", editing(definition.Quote)},
 	{"quote_literal(text) text", editing(quoteLiteral)},
 	{"md5(text|bytea) text", editing(func(s string) string { return fmt.Sprintf("%x", md5.Sum([]byte(s))) })},
 	{"sha256(bytea) bytea", editing(func(s string) string { return string(new(sha256.Sum256([]byte(s)))[:]) })},

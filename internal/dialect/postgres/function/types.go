@@ -5,6 +5,7 @@ import (
 
 	"github.com/isola/isola/internal/dialect/postgres/datum"
 	"github.com/isola/isola/internal/dialect/postgres/failure"
+	"github.com/isola/isola/internal/dialect/postgres/system"
 	"github.com/isola/isola/internal/sql/expr"
 	"github.com/isola/isola/internal/value"
 )
@@ -43,10 +44,17 @@ var (
 	subnets = []value.Type{datum.Cidr, datum.Inet}
 	clocks  = []value.Type{datum.Time, datum.Timetz}
 	texts   = []value.Type{datum.Char, datum.Varchar, datum.Bpchar, datum.Identifier, datum.Text}
-	objects = []value.Type{datum.Int2, datum.Int4, datum.Int8, datum.Regclass, datum.Oid}
 
-	families = [][]value.Type{numbers, texts, moments, spans, subnets, clocks, objects}
+	families = append([][]value.Type{numbers, texts, moments, spans, subnets, clocks}, objects()...)
 )
+
+// objects returns a family for each type that stands for an OID.
+func objects() (families [][]value.Type) {
+	for _, alias := range system.Aliases {
+		families = append(families, []value.Type{datum.Int2, datum.Int4, datum.Int8, alias, datum.Oid})
+	}
+	return families
+}
 
 // ranks returns the places of two base types in a family that has both.
 func ranks(a, b value.Type) (i, j int, related bool) {
@@ -75,7 +83,7 @@ func contextOf(from, to value.Type) context {
 	i, j, related := ranks(from, to)
 	switch {
 	case from == to, from == datum.Unknown, related && i < j, isText(from) && isText(to),
-		to == datum.Regclass && (isText(from) || from == datum.Oid):
+		to == datum.Regclass && isText(from), system.IsAlias(to) && from == datum.Oid:
 		return implicit
 	case related, isText(to), to == datum.Time && from.Kind == value.KindDateTime, to == datum.Timetz && from == datum.Timestamptz, isJSON(from) && isJSON(to):
 		return assignment

@@ -21,7 +21,8 @@ func (t *translator) subscripted(e *pg.A_Indirection) ast.Expr {
 		}
 		switch index := n.GetAIndices(); {
 		case index == nil:
-			unsupported("a field selection")
+			without("a selection of all fields", n.GetString_() == nil)
+			result = call(".", result, text(n.GetString_().Sval))
 		case index.IsSlice:
 			result = call("[:]", result, bound(index.Lidx, 0), bound(index.Uidx, math.MaxInt32))
 		default:

@@ -1,0 +1,209 @@
+package function
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/dialect/postgres/datum"
+	"github.com/isola/isola/internal/dialect/postgres/definition"
+	"github.com/isola/isola/internal/dialect/postgres/failure"
+	"github.com/isola/isola/internal/dialect/postgres/system"
+	"github.com/isola/isola/internal/value"
+)
+
+// catalogFunctions give NULL for an OID that no object of their kind has.
+var catalogFunctions = []builtin{
+	{"to_regclass(text) regclass", aliasOrNull(datum.Regclass)},
+	{"to_regtype(text) regtype", aliasOrNull(datum.Regtype)},
+	{"to_regnamespace(text) regnamespace", aliasOrNull(datum.Regnamespace)},
+	{"to_regrole(text) regrole", aliasOrNull(datum.Regrole)},
+
+	{"format_type(oid,int4) text?", formatType},
+	{"pg_get_constraintdef(oid,?bool) text", func(c call) (value.Value, error) {
+		return found(c.directory().ConstraintDefinition(c.int(0), c.flag(1)))
+	}},
+	{"pg_get_indexdef(oid) text", func(c call) (value.Value, error) { return found(c.directory().IndexDefinition(c.int(0), 0, false)) }},
+	{"pg_get_indexdef(oid,int4,bool) text", func(c call) (value.Value, error) {
+		return found(c.directory().IndexDefinition(c.int(0), c.int(1), c.flag(2)))
+	}},
+	{"pg_get_expr(pg_node_tree,oid,?bool) text", func(c call) (value.Value, error) { return found(c.directory().TreeDefinition(c.text(0), c.flag(2))) }},
+	{"pg_get_viewdef(text|oid,?bool|int4) text", func(c call) (value.Value, error) {
+		oid, err := c.oid(0, datum.Regclass)
+		if err != nil {
+			return value.Null, err
+		}
+		query, err := c.directory().ViewDefinition(oid)
+		if err != nil {
+			return value.Null, err
+		}
+		return found(query)
+	}},
+	{"pg_get_triggerdef pg_get_ruledef(oid,?bool) text", absent},
+	{"pg_get_statisticsobjdef pg_get_statisticsobjdef_columns pg_get_partkeydef pg_get_functiondef pg_get_function_result" +
+		" pg_get_function_arguments pg_get_function_identity_arguments(oid) text", absent},
+	{"pg_function_is_visible pg_operator_is_visible pg_statistics_obj_is_visible(oid) bool", absent},
+
+	{"obj_description(oid) text", func(c call) (value.Value, error) { return found(c.directory().Comment("", c.int(0), 0)) }},
+	{"obj_description shobj_description(oid,name) text", func(c call) (value.Value, error) { return found(c.directory().Comment(c.text(1), c.int(0), 0)) }},
+	{"col_description(oid,int4) text", func(c call) (value.Value, error) { return found(c.directory().Comment("pg_class", c.int(0), c.int(1))) }},
+
+	{"pg_table_is_visible(oid) bool", aboutRelation(func(d *system.Directory, r *system.Relation) (value.Value, error) {
+		return value.Bool(d.IsVisible(r)), nil
+	})},
+	{"pg_relation_is_publishable(oid) bool", aboutRelation(func(_ *system.Directory, r *system.Relation) (value.Value, error) {
+		return value.Bool(r.Table != nil && r.Index == nil && r.Table.IsBase() && !r.Table.Temporary), nil
+	})},
+	{"pg_type_is_visible(oid) bool", func(c call) (value.Value, error) {
+		if _, visible, ok := c.directory().TypeOf(c.int(0)); ok {
+			return value.Bool(visible), nil
+		}
+		return value.Null, nil
+	}},
+	// Tables share their files, so none has a size of its own.
+	{"pg_table_size pg_relation_size pg_total_relation_size pg_indexes_size(regclass) int8", absent},
+	{"pg_database_size(name|oid) int8", absent},
+
+	{"pg_get_userbyid(oid) name", func(c call) (value.Value, error) {
+		return text(cmp.Or(c.directory().RoleName(c.int(0)), "unknown (OID="+strconv.Itoa(c.int(0))+")"))
+	}},
+	{"pg_my_temp_schema() oid", func(c call) (value.Value, error) { return value.Int(int64(c.directory().TemporarySchema())), nil }},
+	{"pg_is_other_temp_schema(oid) bool", func(call) (value.Value, error) { return value.Bool(false), nil }}, // none is shown
+	{"pg_encoding_to_char(int4) name", func(c call) (value.Value, error) { return text(map[int]string{0: "SQL_ASCII", 6: "UTF8"}[c.int(0)]) }},
+	{"getdatabaseencoding pg_client_encoding() name", func(call) (value.Value, error) { return text("UTF8") }},
+	{"acldefault(char,oid) _aclitem", func(c call) (value.Value, error) {
+		return system.DefaultAccess(c.text(0), definition.Quote(c.directory().RoleName(c.int(1)))), nil
+	}},
+
+	{"has_table_privilege has_sequence_privilege has_any_column_privilege(text|oid,text) bool", asUser(0, mayUseRelation)},
+	{"has_table_privilege has_sequence_privilege has_any_column_privilege(name|oid,text|oid,text) bool", asUser(1, mayUseRelation)},
+	{"has_column_privilege(text|oid,text|int2,text) bool", asUser(0, mayUseRelation)},
+	{"has_schema_privilege(text|oid,text) bool", asUser(0, mayUseSchema)},
+	{"has_schema_privilege(name|oid,text|oid,text) bool", asUser(1, mayUseSchema)},
+	{"has_database_privilege(text,text) bool", asUser(0, mayUseDatabase)},
+	{"has_database_privilege(name|oid,text,text) bool", asUser(1, mayUseDatabase)},
+	{"pg_has_role(name|oid,text) bool", asUser(0, hasRole)},
+	{"pg_has_role(name|oid,name|oid,text) bool", asUser(1, hasRole)},
+}
+
+func (c call) directory() *system.Directory { return c.System.Directory() }
+
+func (c call) flag(i int) bool { return i < len(c.args) && c.args[i].IsTrue() }
+
+// oid reads an argument that is an OID or a name.
+func (c call) oid(i int, alias value.Type) (int, error) {
+	switch {
+	case c.args[i].Kind() != value.KindString:
+		return c.int(i), nil
+	case alias == datum.Regclass:
+		return c.System.OIDOf(alias, c.text(i))
+	}
+	return c.System.OIDOf(alias, definition.Quote(c.text(i)))
+}
+
+func found(s string) (value.Value, error) {
+	if s == "" {
+		return value.Null, nil
+	}
+	return text(s)
+}
+
+func absent(call) (value.Value, error) { return value.Null, nil }
+
+func aboutRelation(f func(*system.Directory, *system.Relation) (value.Value, error)) body {
+	return func(c call) (value.Value, error) {
+		d := c.directory()
+		if r := d.Relation(c.int(0)); r != nil {
+			return f(d, r)
+		}
+		return value.Null, nil
+	}
+}
+
+func formatType(c call) (value.Value, error) {
+	d := c.directory()
+	switch t, _, ok := d.TypeOf(c.int(0)); {
+	case c.args[0].IsNull():
+		return value.Null, nil
+	case c.int(0) == 0:
+		return text("-")
+	case !ok:
+		return text("???")
+	case c.args[1].IsNull():
+		return text(d.TypeName(t))
+	default:
+		return text(d.ModifiedType(t, c.int(1)))
+	}
+}
+
+// asUser runs a test of privileges for the role that the first named arguments give, or the session's.
+func asUser(named int, test func(c call, role string) (value.Value, error)) body {
+	return func(c call) (value.Value, error) {
+		if named == 0 {
+			return test(c, c.host.Info().Account.User)
+		}
+		oid, err := c.oid(0, datum.Regrole)
+		if err != nil {
+			return value.Null, err
+		}
+		c.args = c.args[1:]
+		return test(c, c.directory().RoleName(oid))
+	}
+}
+
+// holdsAny tests the list of privileges in the last argument. One that stands for zero is everyone's.
+func (c call) holdsAny(held catalog.Privileges, known map[string]catalog.Privileges) (value.Value, error) {
+	holds := false
+	for word := range strings.SplitSeq(c.text(len(c.args)-1), ",") {
+		name, grantable := strings.CutSuffix(strings.ToUpper(strings.TrimSpace(word)), " WITH GRANT OPTION")
+		needed, ok := known[name]
+		if !ok {
+			return value.Null, failure.New("22023", `unrecognized privilege type: "%s"`, strings.TrimSpace(word))
+		} else if grantable {
+			needed |= catalog.GrantOption
+		}
+		holds = holds || held&needed == needed
+	}
+	return value.Bool(holds), nil
+}
+
+var relationPrivileges = map[string]catalog.Privileges{
+	"SELECT": catalog.Select, "INSERT": catalog.Insert, "UPDATE": catalog.Update, "DELETE": catalog.Delete, "TRUNCATE": catalog.Drop,
+	"REFERENCES": catalog.References, "TRIGGER": catalog.Trigger, "MAINTAIN": catalog.Alter, "USAGE": 0,
+}
+
+func mayUseRelation(c call, role string) (value.Value, error) {
+	oid, err := c.oid(0, datum.Regclass)
+	switch r := c.directory().Relation(oid); {
+	case r == nil:
+		return value.Null, err
+	case r.Table == nil:
+		return c.holdsAny(catalog.Select, relationPrivileges)
+	default:
+		return c.holdsAny(c.directory().Privileges(role, r.Table.Name), relationPrivileges)
+	}
+}
+
+func mayUseSchema(c call, role string) (value.Value, error) {
+	if _, err := c.oid(0, datum.Regnamespace); err != nil {
+		return value.Null, err
+	}
+	held := c.directory().Privileges(role, catalog.Name{Database: c.host.Info().Database})
+	return c.holdsAny(held, map[string]catalog.Privileges{"USAGE": 0, "CREATE": catalog.Create})
+}
+
+func mayUseDatabase(c call, role string) (value.Value, error) {
+	if c.host.Catalog().Database(c.text(0)) == nil {
+		return value.Null, failure.New("3D000", `database "%s" does not exist`, c.text(0))
+	}
+	return c.holdsAny(c.directory().Privileges(role, catalog.Name{Database: c.text(0)}),
+		map[string]catalog.Privileges{"CONNECT": 0, "CREATE": catalog.Create, "TEMP": catalog.CreateTemporary, "TEMPORARY": catalog.CreateTemporary})
+}
+
+// hasRole holds for a role itself and for a superuser, since no role has members.
+func hasRole(c call, role string) (value.Value, error) {
+	oid, err := c.oid(0, datum.Regrole)
+	d := c.directory()
+	return value.Bool(d.RoleName(oid) == role || d.Privileges(role, catalog.Name{})&catalog.Super != 0), err
+}
