@@ -47,6 +47,16 @@ func Serve(ctx context.Context, db *sql.DB, listener net.Listener, password stri
 	return d.Connector.Serve(ctx, listener, password)
 }
 
+// Backup copies db's data directory, as of one moment, to a directory that is missing or empty and
+// that then opens as it is. Transactions go on meanwhile.
+func Backup(ctx context.Context, db *sql.DB, dir string) error {
+	d, _ := db.Driver().(embedded.Driver)
+	if d.Connector == nil {
+		return errors.New(`isola: Backup needs a database from sql.Open("isola", …)`)
+	}
+	return d.Connector.Backup(ctx, dir)
+}
+
 // WithUnit returns a context whose statements are one unit of work, such as a request. With
 // detect=true, races between units are reported even where no transaction joins their statements.
 func WithUnit(ctx context.Context) context.Context { return embedded.WithUnit(ctx) }

@@ -36,7 +36,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(serveCommand(), analyzeCommand())
+	root.AddCommand(serveCommand(), checkCommand(), backupCommand(), analyzeCommand())
 	root.AddCommand(runCommand(), exploreCommand(), shellCommand(), matrixCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)

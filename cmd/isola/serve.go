@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"net"
 	"os"
 	"strings"
@@ -26,6 +25,7 @@ const passwordVariable = "ISOLA_PASSWORD"
 type serveFlags struct {
 	detect                             detectFlags
 	engine, data, listen, defaultsFile string
+	monitor                            monitorFlags
 	memory                             bool
 	limits                             session.Memory
 	injection                          session.Injection
@@ -77,6 +77,7 @@ directory gets a generated one, shown once; --memory on a loopback address needs
 	flags.Var(&f.limits.Versions, "version-memory", "the most later changes that a snapshot may hold back before it fails")
 	flags.Float64Var(&f.injection.Rate, "inject-conflicts", 0, "for testing retries: the `chance`, such as 0.05, that a step of a transaction fails as in a deadlock")
 	flags.Uint64Var(&f.injection.Seed, "inject-seed", 0, "the `number` that picks which steps --inject-conflicts fails")
+	f.monitor.add(flags)
 	f.detect.add(flags)
 	addVariableFlags(flags)
 	cmd.MarkFlagsMutuallyExclusive("data", "memory")
@@ -85,7 +86,7 @@ directory gets a generated one, shown once; --memory on a loopback address needs
 }
 
 func (f *serveFlags) options(cmd *cobra.Command) (o session.Options, err error) {
-	o.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+	o.Log = f.monitor.logger(cmd.ErrOrStderr())
 	if o.Engine, err = engine.Named(f.engine); err != nil {
 		return o, err
 	}
@@ -116,11 +117,12 @@ func (f *serveFlags) serve(ctx context.Context, protocol server.Protocol, addres
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	defer func() { _ = listener.Close() }()
-	instance, err := session.Open(options)
+	instance, stopMonitor, err := f.monitor.open(ctx, options)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, f.detect.verdict(instance.Detector()), instance.Close()) }()
+	defer stopMonitor()
 
 	bound := listener.Addr().(*net.TCPAddr)
 	password, open := os.Getenv(passwordVariable), server.MayGoWithoutPassword(options.Dir, bound)

@@ -69,6 +69,9 @@ func (c *Catalog) Table(name Name) *Table {
 // Tables lists a database's tables, views and sequences by schema and name.
 func (c *Catalog) Tables(database string) []*Table { return withPrefix(c.tables, database+"\x00") }
 
+// AllTables lists those of every database.
+func (c *Catalog) AllTables() []*Table { return c.tables.Values() }
+
 // Children lists the tables with a foreign key to the named one, which need not exist.
 func (c *Catalog) Children(parent Name) []*Table { return withPrefix(c.children, parent.key()) }
 

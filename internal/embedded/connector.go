@@ -91,6 +91,17 @@ func (c *Connector) Driver() driver.Driver { return Driver{c} }
 // Close lets go of the database, which closes after its last connection.
 func (c *Connector) Close() error { return c.release() }
 
+// Backup copies the data directory to dir.
+func (c *Connector) Backup(ctx context.Context, dir string) error {
+	if !c.database.retain() {
+		return errClosed
+	}
+	if err := errors.Join(c.database.Backup(ctx, dir), c.database.release()); err != nil {
+		return fmt.Errorf("isola: %w", err)
+	}
+	return nil
+}
+
 // Serve serves the database in its engine's protocol until the context ends. A password becomes
 // the superuser's.
 func (c *Connector) Serve(ctx context.Context, listener net.Listener, password string) (err error) {

@@ -54,6 +54,8 @@ type Options struct {
 	Injection   Injection
 	// Detect, unless nil, turns the detector on.
 	Detect *detect.Options
+	// Meter, unless nil, counts commits, failures and waits.
+	Meter Meter
 	// Footprints, unless nil, records what statements touch. It needs ManualPurge.
 	Footprints *footprint.Recorder
 	// Trees, unless nil, holds the statements that other instances have parsed.
@@ -69,6 +71,7 @@ type Instance struct {
 	// Gate, unless nil, schedules every session. It is set before the first connects.
 	Gate Gate
 
+	store store.Store // nil in memory
 	data    *mvcc.DB
 	locks   *lock.Table
 	rules   isolation.Rules
@@ -78,6 +81,7 @@ type Instance struct {
 	globals atomic.Pointer[dialect.Values] // replaced under mu, never changed
 
 	detector *detect.Detector // nil while detection is off
+	meter Meter // likewise
 
 	trees     *Trees
 	injection Injection
@@ -123,6 +127,7 @@ func Open(o Options) (*Instance, error) {
 		}
 	}
 	in.globals.Store(o.Globals.Clone())
+	in.store, in.meter = storage.Store, o.Meter
 	in.data = mvcc.Open(storage)
 	in.rules = o.Engine.Rules(in.data, in.locks, &o.Globals.Settings)
 	if o.template != nil {

@@ -35,6 +35,7 @@ func (s *Session) commitSchema(txn isolation.Txn) error {
 			return sqlerr.CommitUnknown.New(err)
 		}
 	}
+	s.instance.noteCommit()
 	return nil
 }
 

@@ -141,6 +141,9 @@ func (s *Session) conclude(r *Result, err *error) {
 		s.info.RowCount = -1
 	}
 	if *err != nil {
+		if s.instance.meter != nil {
+			s.instance.meter.Failed(*err)
+		}
 		if s.state.Record(expr.Failure, *err); s.instance.Gate != nil {
 			s.instance.Gate.Failed(s, *err)
 		}

@@ -82,6 +82,8 @@ func (s *Session) showWait(r *lock.Request) {
 	defer s.mu.Unlock()
 	if s.awaited, s.activity.Waiting, s.activity.WaitingFor = r, r != nil, 0; r != nil {
 		s.activity.WaitingFor, s.awaitedSince = r.Space, time.Now()
+	} else if s.instance.meter != nil {
+		s.instance.meter.Waited(time.Since(s.awaitedSince))
 	}
 }
 

@@ -199,7 +199,9 @@ func (s *Session) finishPrepared(b *branch, commit bool) (err error) {
 	}
 	if commit {
 		b.txn.Data().SetMeta(b.metaName(), nil)
-		err = b.txn.Commit()
+		if err = b.txn.Commit(); err == nil {
+			s.instance.noteCommit()
+		}
 	} else {
 		err = s.instance.saveBranch(b, nil)
 		b.txn.Rollback()

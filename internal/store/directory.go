@@ -1,12 +1,12 @@
 package store
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
-	"slices"
+	"os"
+	"path/filepath"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -22,10 +22,8 @@ const (
 	storeDir  = "store"
 )
 
-type label struct {
-	Format int    `json:"format"`
-	Engine string `json:"engine"`
-}
+// ErrInUse is the error for a directory that is open.
+var ErrInUse = errors.New("in use by another Isola")
 
 // Open opens the data directory of an engine, creating it if it is missing or empty. It refuses,
 // untouched, a directory that is in use, has another engine or a newer format, or is not Isola's.
@@ -43,75 +41,74 @@ func open(files vfs.FS, dir string, want label, memory int64, log *slog.Logger) 
 	if err != nil {
 		return nil, err
 	}
-	data := files.PathJoin(dir, storeDir)
-	if err := makeDir(files, data); err != nil {
-		return nil, err
+	if _, err := files.Stat(files.PathJoin(dir, storeDir)); err != nil && (labelled || isUntouched(files)) {
+		return nil, fmt.Errorf("its %s does not exist or cannot be read: %w", storeDir, err)
 	}
-	lock, err := pebble.LockDirectory(data, files)
-	if errors.Is(err, fs.ErrPermission) {
-		return nil, err
-	} else if err != nil {
-		return nil, fmt.Errorf("in use by another Isola (%w)", err)
-	}
-	s, err := openPebble(files, data, lock, labelled, memory, log)
+	s, err := openLocked(files, dir, labelled, memory, log)
 	if err != nil {
-		return nil, errors.Join(err, lock.Close())
+		return nil, err
 	}
-	// The label comes last, so that a labelled directory without a store is known to be damaged.
-	if !labelled {
-		if err := writeLabel(files, dir, want); err != nil {
+	// The label comes after the store and before any data, so one without the other is damage.
+	if s.engine = want.Engine; !labelled {
+		if err := s.label(files, dir, want); err != nil {
 			return nil, errors.Join(err, s.Close())
 		}
 	}
 	return s, nil
 }
 
-func checkLabel(files vfs.FS, dir string, want label) (found bool, err error) {
-	names, err := files.List(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
+func openLocked(files vfs.FS, dir string, mustExist bool, memory int64, log *slog.Logger) (*pebbleStore, error) {
+	data := files.PathJoin(dir, storeDir)
+	if err := makeDir(files, data); err != nil {
+		return nil, err
+	}
+	lock, err := pebble.LockDirectory(data, files)
+	if _, opening := errors.AsType[*fs.PathError](err); opening {
+		return nil, err
 	} else if err != nil {
-		return false, err
+		return nil, fmt.Errorf("%w (%w)", ErrInUse, err)
 	}
-	if !slices.Contains(names, labelFile) {
-		slices.Sort(names)
-		for _, name := range names {
-			if name != storeDir && name != draftFile && name != "lost+found" && name[0] != '.' {
-				return false, fmt.Errorf("holds %s and no %s, so it is not Isola's; name an empty directory", name, labelFile)
-			}
-		}
-		return false, nil
+	var s *pebbleStore
+	if err = errors.Join(makePrivate(files, dir), makePrivate(files, data)); err == nil {
+		s, err = openPebble(files, data, lock, mustExist, memory, log)
 	}
-	file, err := files.Open(files.PathJoin(dir, labelFile))
 	if err != nil {
-		return true, err
+		return nil, errors.Join(err, lock.Close())
 	}
-	var got label
-	switch err := errors.Join(json.NewDecoder(file).Decode(&got), file.Close()); {
-	case err != nil:
-		return true, fmt.Errorf("%s is damaged: %w", labelFile, err)
-	case got.Format != want.Format:
-		return true, fmt.Errorf("has format %d, and this Isola reads format %d", got.Format, want.Format)
-	case got.Engine != want.Engine:
-		return true, fmt.Errorf("belongs to the %s engine, not %s", got.Engine, want.Engine)
-	}
-	return true, nil
+	return s, nil
 }
 
-func writeLabel(files vfs.FS, dir string, l label) error {
-	draft := files.PathJoin(dir, draftFile)
-	file, err := files.Create(draft, vfs.WriteCategoryUnspecified)
-	if err != nil {
+func (s *pebbleStore) label(files vfs.FS, dir string, l label) error {
+	empty := true
+	if err := s.Scan(nil, nil, false, func(_, _ []byte) bool { empty = false; return false }); err != nil {
 		return err
 	}
-	if err := errors.Join(json.NewEncoder(file).Encode(l), syncAndClose(file)); err != nil {
-		return err
+	if !empty || isUntouched(files) {
+		return fmt.Errorf("has lost its %s", labelFile)
 	}
-	if err := files.Rename(draft, files.PathJoin(dir, labelFile)); err != nil {
-		return err
-	}
-	return syncDir(files, dir)
+	return writeLabel(files, dir, l)
 }
+
+// Untouched returns files on which Open creates and changes nothing. The store recovers in memory,
+// and its writes end with it.
+func Untouched(files vfs.FS) vfs.FS { return untouchedFS{files} }
+
+type untouchedFS struct{ vfs.FS }
+
+func touchable(files vfs.FS) vfs.FS {
+	if u, is := files.(untouchedFS); is {
+		return u.FS
+	}
+	return files
+}
+
+func isUntouched(files vfs.FS) bool {
+	_, is := files.(untouchedFS)
+	return is
+}
+
+// PrivatePath returns a place in a data directory that only its owner can reach.
+func PrivatePath(dir, name string) string { return filepath.Join(dir, storeDir, name) }
 
 // makeDir creates a private directory and any missing parents, so that they outlast a power cut.
 func makeDir(files vfs.FS, dir string) error {
@@ -126,6 +123,17 @@ func makeDir(files vfs.FS, dir string) error {
 		return err
 	}
 	return syncDir(files, parent)
+}
+
+// makePrivate closes a directory on the real disk to others, unless it is another user's.
+func makePrivate(files vfs.FS, dir string) error {
+	if isUntouched(files) || vfs.Root(files) != vfs.Default {
+		return nil
+	}
+	if err := os.Chmod(dir, 0o700); !errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	return nil
 }
 
 func syncDir(files vfs.FS, dir string) error {

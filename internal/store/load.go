@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,9 +30,9 @@ func (s *pebbleStore) Load(pairs iter.Seq2[[]byte, []byte]) error {
 				break
 			}
 		}
-		if err := errors.Join(err, w.Close()); err != nil {
+		if err := cmp.Or(err, w.Close(), s.Failure()); err != nil {
 			return errors.Join(err, s.options.FS.Remove(path))
 		}
-		return s.db.Ingest(context.Background(), []string{path})
+		return cmp.Or(s.db.Ingest(context.Background(), []string{path}), s.Failure())
 	})
 }

@@ -13,11 +13,13 @@ type logFS struct {
 	wrap func(f vfs.File, reused bool) vfs.File
 }
 
+func isLog(name string) bool { return strings.HasSuffix(name, ".log") }
+
 func (fs logFS) Unwrap() vfs.FS { return fs.FS }
 
 func (fs logFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
 	f, err := fs.FS.Create(name, category)
-	if err != nil || !strings.HasSuffix(name, ".log") {
+	if err != nil || !isLog(name) {
 		return f, err
 	}
 	return fs.wrap(f, false), nil
@@ -59,7 +61,7 @@ func prewrite(f vfs.File, reused bool) vfs.File {
 func (f *prewrittenFile) Write(p []byte) (int, error) {
 	n, err := f.File.Write(p)
 	if f.end += int64(n); err == nil && f.end > f.filled && n <= smallWrite {
-		_, err = f.WriteAt(zeros[:], f.end)
+		_, _ = f.WriteAt(zeros[:], f.end) // they only save time, so a disk too full for them is no failure
 		f.filled = f.end + prewriteStep
 	}
 	return n, err

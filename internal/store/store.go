@@ -2,7 +2,10 @@
 // tables or transactions, and nothing else knows that Pebble stands behind it.
 package store
 
-import "iter"
+import (
+	"context"
+	"iter"
+)
 
 // A Store is a durable ordered map, safe for concurrent use.
 type Store interface {
@@ -14,6 +17,11 @@ type Store interface {
 	// Load durably sets many keys, which come in ascending order, for less than a batch would cost.
 	// It fails as Batch.Commit does.
 	Load(pairs iter.Seq2[[]byte, []byte]) error
+	// Backup makes a missing or empty directory a data directory that holds what is durable now.
+	// Writes may go on meanwhile.
+	Backup(ctx context.Context, dir string) error
+	// Failure returns what has made the store refuse writes, if anything.
+	Failure() error
 	Close() error
 }
 
@@ -23,6 +31,6 @@ type Batch interface {
 	Delete(key []byte)
 	DeleteRange(low, high []byte)
 	// Commit applies the writes, returns once they are durable, and ends the batch. After an
-	// error the writes may or may not survive, and every later commit fails.
+	// error the writes may or may not survive, scans do not show them, and every later commit fails.
 	Commit() error
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/isola/isola/internal/audit"
 	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/mvcc"
@@ -70,7 +71,7 @@ func (f *front) findOrphans(t *catalog.Table, found *[][]value.Value) error {
 	return f.eachRow(t.Indexes[0], everything, func(row isolation.Row) error {
 		t.Decode(row.Value, values, t.Fields)
 		for id, r := range references {
-			orphan, err := r.IsOrphan(f.Host.State().Txn, values)
+			orphan, err := r.IsOrphan(f.Host.State().Txn.Scan, values)
 			if err != nil {
 				return err
 			}
@@ -108,36 +109,15 @@ func (f *front) integrityCheck(name, argument string) *expr.View {
 	return view
 }
 
-// verify reads every row and, if asked, finds that each index has one entry for it and no others.
-func (f *front) verify(t *catalog.Table, withIndexes bool, fault func(string, ...any)) error {
-	values, rows := make([]value.Value, len(t.Columns)), 0
-	err := f.eachRow(t.Indexes[0], everything, func(row isolation.Row) error {
-		t.Decode(row.Value, values, t.Fields)
-		for i, c := range t.Columns {
-			if c.NotNull && values[i].IsNull() {
-				fault("NULL value in %s.%s", t.Spelling, c.Name)
-			}
-		}
-		rows++
-		return nil
-	})
-	for i := 1; i < len(t.Indexes) && withIndexes && err == nil; i++ {
-		ix, entries, previous := t.Indexes[i], 0, isolation.Entry{}
-		err = f.eachRow(ix, everything, func(row isolation.Row) error {
-			t.Decode(row.Value, values, t.Fields)
-			// Entries come in order, so those that their rows call for must rise too.
-			entry := t.Entry(ix, values, row.Key, nil)
-			if entry.Key <= previous.Key {
-				fault("row %v is out of place in index %s", rowID(t, values), ix.Name)
-			} else if entry.Unique != "" && entry.Unique == previous.Unique {
-				fault("non-unique entry in index %s", ix.Name)
-			}
-			entries, previous = entries+1, entry
-			return nil
-		})
-		if entries != rows {
-			fault("wrong # of entries in index %s", ix.Name)
-		}
+// verify audits what the transaction sees of a table, leaving out what others have yet to commit.
+func (f *front) verify(t *catalog.Table, withIndexes bool, fault audit.Fault) error {
+	txn := f.Host.State().Txn
+	sight, view := txn.(isolation.Sighted).Sight(&isolation.Scan{Index: &t.Indexes[0].Index})
+	if sight != isolation.OfSnapshot {
+		snapshot := txn.Data().Snapshot()
+		defer snapshot.Release()
+		view = snapshot.View
 	}
+	_, err := audit.Table(t, t.Spelling, view, withIndexes, fault)
 	return err
 }

@@ -73,12 +73,12 @@ func (r *Reference) hasParent(state *expr.State, key []value.Value) (bool, error
 }
 
 // IsOrphan reports whether a child row lacks its parent in what a query sees. It locks nothing.
-func (r *Reference) IsOrphan(txn isolation.Txn, child []value.Value) (bool, error) {
+func (r *Reference) IsOrphan(scan func(*isolation.Scan, isolation.Span) error, child []value.Value) (bool, error) {
 	key, orphan := keyOf(child, r.childColumns)
 	if !orphan || r.Parent == nil {
 		return orphan, nil
 	}
-	err := txn.Scan(&isolation.Scan{Index: &r.ParentIndex.Index, Match: func(isolation.Row) (bool, error) {
+	err := scan(&isolation.Scan{Index: &r.ParentIndex.Index, Match: func(isolation.Row) (bool, error) {
 		orphan = false
 		return false, nil
 	}}, spanOf(r.Parent, r.ParentIndex, r.parentColumns, r.heldIn(r.Parent, r.parentColumns, key)))

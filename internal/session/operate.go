@@ -1,0 +1,60 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/isola/isola/internal/audit"
+)
+
+// A Meter is told what sessions do, from their own goroutines.
+type Meter interface {
+	// Committed is for a transaction that has used a table.
+	Committed()
+	// Failed is for the error of a statement or a commit.
+	Failed(err error)
+	// Waited is for a wait for a lock, once it is over.
+	Waited(time.Duration)
+}
+
+func (in *Instance) noteCommit() {
+	if in.meter != nil {
+		in.meter.Committed()
+	}
+}
+
+// Sessions returns how many sessions are open.
+func (in *Instance) Sessions() int {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return len(in.sessions)
+}
+
+// Failure returns what has made the storage refuse writes, if anything.
+func (in *Instance) Failure() error {
+	if in.store == nil {
+		return nil
+	}
+	return in.store.Failure()
+}
+
+// Backup makes dir a data directory that holds every commit so far, while sessions go on.
+func (in *Instance) Backup(ctx context.Context, dir string) error {
+	if in.store == nil {
+		return errors.New("a database in memory has no data directory to back up")
+	}
+	return in.store.Backup(ctx, dir)
+}
+
+// Audit reads all that is committed, and so tests its checksums too. No schema change may be running.
+func (in *Instance) Audit() (audit.Report, error) {
+	s, err := in.Connect(Login{Owner: true, Unlimited: true, Hosts: []string{"localhost"}})
+	if err != nil {
+		return audit.Report{}, err
+	}
+	defer s.Close()
+	snapshot := in.data.Begin(nil).Snapshot()
+	defer snapshot.Release()
+	return audit.Catalog(in.keeper.Latest(), snapshot.View, s.front), nil
+}
