@@ -63,6 +63,10 @@ func (o *observer) begin() *txn {
 
 func (o *observer) now() tick { return o.watcher.Detector.clock.Load() }
 
+func (o *observer) Sight(s *isolation.Scan) (isolation.Sight, mvcc.View) {
+	return o.Txn.(isolation.Sighted).Sight(s)
+}
+
 func (o *observer) Pin() error {
 	o.begin()
 	return o.Txn.Pin()

@@ -41,7 +41,7 @@ func (o *observer) Scan(s *isolation.Scan, span isolation.Span) error {
 		return o.scanSkipping(s, span, r)
 	}
 	d := o.watcher.Detector
-	if r.sight, r.view = o.Txn.(isolation.Sighted).Sight(s); r.sight == isolation.OfUncommitted {
+	if r.sight, r.view = o.Sight(s); r.sight == isolation.OfUncommitted {
 		d.dirtyReads.Store(true)
 	}
 	var last isolation.Row

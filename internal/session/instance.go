@@ -71,7 +71,7 @@ type Instance struct {
 	// Gate, unless nil, schedules every session. It is set before the first connects.
 	Gate Gate
 
-	store store.Store // nil in memory
+	store   store.Store // nil in memory
 	data    *mvcc.DB
 	locks   *lock.Table
 	rules   isolation.Rules
@@ -81,7 +81,7 @@ type Instance struct {
 	globals atomic.Pointer[dialect.Values] // replaced under mu, never changed
 
 	detector *detect.Detector // nil while detection is off
-	meter Meter // likewise
+	meter    Meter            // likewise
 
 	trees     *Trees
 	injection Injection
