@@ -110,7 +110,7 @@ type slider struct {
 
 func (s *slider) add(to expr.Accumulator, row int) {
 	inputs := s.partition.row(row)[s.first:]
-	if args := inputs[1 : 1+len(s.Args)]; inputs[0].IsTrue() && !slices.ContainsFunc(args, value.Value.IsNull) {
+	if args := inputs[1 : 1+len(s.Args)]; inputs[0].IsTrue() && (s.KeepsNulls || !slices.ContainsFunc(args, value.Value.IsNull)) {
 		to.Add(args)
 	}
 }
