@@ -114,6 +114,9 @@ func (s *Session) run(st *Statement, shown string, params []value.Value, sink Si
 	if limit := s.values.StatementTimeout; limit > 0 {
 		defer time.AfterFunc(limit, func() { s.Interrupt(sqlerr.StatementTimeout) }).Stop()
 	}
+	if create, ok := st.tree.(*ast.CreateTableAs); ok {
+		return s.createAs(st, create, params)
+	}
 	return s.control.dispatch(st, params, sink)
 }
 

@@ -50,7 +50,15 @@ func (o *opener) Open(wanted plan.Use) (t *catalog.Table, view *expr.View, err e
 		view, err = o.front.View(name)
 		return nil, view, err
 	}
-	if !wanted.Indirect {
+	switch rights := wanted.Rights; {
+	case wanted.Indirect, rights != nil && rights.Trusted:
+	case rights != nil:
+		if missing := wanted.Needs &^ o.catalog().Account(rights.Definer).On(name); missing != 0 {
+			err = sqlerr.TableDenied.New(missing, rights.Definer.User, rights.Definer.Host, name.Database, name.Table)
+		}
+	case wanted.InView:
+		err = o.require(name, wanted.Needs)
+	default:
 		if t = o.temporary[name]; t == nil {
 			err = o.require(name, wanted.Needs)
 		}
@@ -103,7 +111,7 @@ func (s *Session) admit(u use) error {
 	if err != nil || mode == 0 {
 		return err
 	}
-	if s.lockedTables != nil && !u.Indirect {
+	if s.lockedTables != nil && !u.Indirect && !u.InView {
 		if u.repeated {
 			return sqlerr.TableNotLocked.New(u.Alias)
 		}

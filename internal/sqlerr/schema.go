@@ -62,3 +62,17 @@ const (
 	GeneratedIgnored Condition = "value for a generated column ignored"       // column, table
 	RoutineSkipped   Condition = "routine or trigger skipped"                 // statement
 )
+
+// Views.
+const (
+	DropNoView         Condition = "no such view to drop"        // view, database
+	IsAView            Condition = "a view is not a table"       // database, view
+	ViewInvalid        Condition = "view has lost what it reads" // database, view
+	ViewRecursion      Condition = "view reads itself"           // database, view
+	ViewColumnCount    Condition = "column names do not fit the query"
+	ViewReshaped       Condition = "view cannot be replaced so"                   // reason
+	ViewNotUpdatable   Condition = "view is not updatable"                        // view, statement
+	ViewNotInsertable  Condition = "view takes no rows"                           // view
+	CheckOptionFailed  Condition = "row would leave the view"                     // database, view
+	CheckOptionUseless Condition = "check option on a view that is not updatable" // database, view
+)

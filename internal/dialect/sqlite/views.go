@@ -58,6 +58,10 @@ func (f *front) View(name catalog.Name) (*expr.View, error) {
 
 func (f *front) listSchema(add func(...any)) {
 	for _, t := range f.tables() {
+		if t.View != nil {
+			add("view", t.Spelling, t.Spelling, 0, t.Source)
+			continue
+		}
 		add("table", t.Spelling, t.Spelling, int(t.Indexes[0].ID), cmp.Or(t.Source, createTable(t)))
 		for _, ix := range indexesOf(t) {
 			if !ix.Constraint {

@@ -76,3 +76,19 @@ type Validate struct {
 	isChange
 	Name string
 }
+
+// A CreateTableAs makes a table for the result of a query.
+type CreateTableAs struct {
+	isStatement
+	Query  *Query
+	NoData bool
+	// Define returns the table for the query's columns, and those that it fills unless that is all.
+	Define func([]catalog.Column) (_ *CreateTable, filled []string, _ error)
+}
+
+// A LikeTable adds another table's columns, with what else of it is asked for.
+type LikeTable struct {
+	isChange
+	Name                                                     catalog.Name
+	Comments, Checks, Defaults, Generated, Identity, Indexes bool
+}

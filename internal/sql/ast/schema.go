@@ -195,6 +195,7 @@ type AddIndex struct {
 	isChange
 	// Where and Method are as in catalog.Index. Using names an index to make a constraint of.
 	Where, Method, Using string
+	Plain                bool // it is no constraint, whatever the statement
 	Name, Comment        string
 	Source               string
 	Primary, Unique      bool

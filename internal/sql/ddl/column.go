@@ -155,6 +155,16 @@ func (e *editor) renameColumn(column *catalog.Column, to string) error {
 	for _, fk := range e.t.ForeignKeys {
 		renameIn(fk.Columns)
 	}
+	err := e.editReaders(e.t, func(s *catalog.Source) {
+		for i, c := range s.Columns {
+			if e.t.SameName(c.Name, from) {
+				s.Columns[i].Name = to
+			}
+		}
+	})
+	if err != nil {
+		return err
+	}
 	return e.editKeysTo(e.t, func(fk *catalog.ForeignKey) { renameIn(fk.ParentColumns) })
 }
 

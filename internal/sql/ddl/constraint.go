@@ -107,7 +107,7 @@ func (e *editor) addKey(a *ast.AddIndex) error {
 	if a.Using != "" {
 		return e.adoptKey(a)
 	}
-	k := &key{Index: &catalog.Index{Name: a.Name, Primary: a.Primary, Unique: a.Unique || a.Primary, Constraint: !e.indexOnly, Where: a.Where, Method: a.Method}}
+	k := &key{Index: &catalog.Index{Name: a.Name, Primary: a.Primary, Unique: a.Unique || a.Primary, Constraint: !e.indexOnly && !a.Plain, Where: a.Where, Method: a.Method}}
 	var named []string
 	for _, p := range a.Parts {
 		named, k.Parts = append(named, p.Column), append(k.Parts, catalog.Part{Descending: p.Descending, Class: p.Class})

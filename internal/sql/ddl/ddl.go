@@ -143,6 +143,10 @@ func (c *change) apply(statement ast.Definition) error {
 		return c.alterSequence(s)
 	case *ast.Skipped:
 		return c.skip(s)
+	case *ast.CreateView:
+		return c.createView(s)
+	case *ast.DropViews:
+		return c.dropViews(s)
 	case *ast.RenameTables:
 		return c.renameTables(s)
 	}
@@ -298,7 +302,7 @@ func (c *change) lockRelated(name catalog.Name) error {
 }
 
 // reserve claims a name for a table, which must be free.
-func (c *change) reserve(name catalog.Name, temporary bool, lockName func(catalog.Name) error) (_ catalog.Name, err error) {
+func (c *change) reserve(needs catalog.Privileges, name catalog.Name, temporary bool, lockName func(catalog.Name) error) (_ catalog.Name, err error) {
 	if name, err = c.placed(name, temporary); err != nil {
 		return name, err
 	}
@@ -307,7 +311,7 @@ func (c *change) reserve(name catalog.Name, temporary bool, lockName func(catalo
 	}
 	if temporary {
 		err = c.Session.Require(catalog.Name{Database: name.Database}, catalog.CreateTemporary)
-	} else if err = c.permit(name, catalog.Create); err == nil && !c.standard {
+	} else if err = c.permit(name, needs); err == nil && !c.standard {
 		err = lockName(name)
 	}
 	switch {

@@ -197,6 +197,9 @@ func (c *change) dropRelations(s *ast.DropTables) error {
 
 // dropDependents follows the dropping of a table.
 func (c *change) dropDependents(t *catalog.Table, cascade bool) error {
+	if err := c.dropReaders(t, "", cascade); err != nil {
+		return err
+	}
 	for _, fk := range t.ForeignKeys {
 		if err := c.lockRelated(fk.Parent); err != nil {
 			return err

@@ -33,6 +33,9 @@ func (e *editor) applyStandard(change ast.Change) error {
 	case *ast.SetDefault:
 		return e.editColumn(c.Column, func(column *catalog.Column) { column.Default = c.Default })
 	case *ast.SetType:
+		if len(e.readers(e.t, c.Column)) > 0 || slices.ContainsFunc(e.t.Columns, func(other *catalog.Column) bool { return !other.Hidden && e.reads(other.Generated, c.Column) }) {
+			return sqlerr.NotSupported.New("altering the type of a column that a view or a generated column uses")
+		}
 		return e.editColumn(c.Column, func(column *catalog.Column) { column.Type, e.using[column] = c.Type, c.Using })
 	case *ast.SetNotNull:
 		if !c.NotNull && slices.ContainsFunc(e.keys, func(k *key) bool { return k.Primary && slices.Contains(k.names(), c.Column) }) {
@@ -92,6 +95,9 @@ func (e *editor) removeColumn(r *ast.Remove) error {
 		return sqlerr.NoSuchColumn.New(r.Name, table)
 	}
 	if _, err := e.dropReferences(func(fk catalog.ForeignKey) bool { return slices.Contains(fk.Columns, r.Name) }); err != nil {
+		return err
+	}
+	if err := e.dropReaders(e.t, r.Name, r.Cascade); err != nil {
 		return err
 	}
 	object := "column " + r.Name + " of table " + table

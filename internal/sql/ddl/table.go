@@ -13,7 +13,7 @@ import (
 )
 
 func (c *change) createTable(s *ast.CreateTable) error {
-	name, err := c.reserve(s.Name, s.Temporary, c.lockToCreate)
+	name, err := c.reserve(catalog.Create, s.Name, s.Temporary, c.lockToCreate)
 	if err != nil {
 		return c.excuseExisting(s.IfNotExists, name.Table, err)
 	}
@@ -23,6 +23,9 @@ func (c *change) createTable(s *ast.CreateTable) error {
 		if err != nil {
 			return err
 		}
+		if model != nil && model.View != nil {
+			return sqlerr.WrongKind.New(model.Name.String(), "of type 'BASE TABLE'")
+		}
 		if model == nil {
 			return sqlerr.NotSupported.New("CREATE TABLE … LIKE a system view")
 		}
@@ -30,7 +33,11 @@ func (c *change) createTable(s *ast.CreateTable) error {
 		t.ForeignKeys = nil
 	}
 	t.Name, t.Temporary, t.ExactNames = name, s.Temporary, c.standard && !c.rowIDs
-	return c.newEditor(nil, t).run(s.Changes)
+	changes, err := c.expandLikes(s.Changes)
+	if err != nil {
+		return err
+	}
+	return c.newEditor(nil, t).run(changes)
 }
 
 func (c *change) alterTable(s *ast.AlterTable) error {
@@ -41,6 +48,9 @@ func (c *change) alterTable(s *ast.AlterTable) error {
 	t, err := c.open(s.Name, needs, s.Wait)
 	if err != nil {
 		return err
+	}
+	if t.View != nil {
+		return sqlerr.WrongKind.New(t.Name.String(), "of type 'BASE TABLE'")
 	}
 	e := c.newEditor(t, t.Clone())
 	e.ignore, e.algorithm, e.rewrite = s.Ignore, s.Algorithm, s.Algorithm == ast.Rewrite
@@ -64,6 +74,8 @@ func (c *change) dropTables(s *ast.DropTables) error {
 		}
 		if t == nil {
 			missing = append(missing, name.String())
+		} else if t.View != nil {
+			c.late = c.excuse(s.IfExists, sqlerr.IsAView.New(name.Database, name.Table))
 		} else {
 			tables = append(tables, t)
 		}
@@ -97,6 +109,9 @@ func (c *change) truncate(s *ast.Truncate) error {
 	t, err := c.open(s.Name, catalog.Drop, s.Wait)
 	if err != nil {
 		return err
+	}
+	if t.View != nil {
+		return sqlerr.UnknownTable.New(t.Name.Database, t.Name.Table)
 	}
 	if children := c.children(t); len(children) > 0 && c.State.ForeignKeyChecks {
 		return sqlerr.TruncateParent.New(c.Language.DescribeForeignKey(children[0], keysTo(children[0], t.Name)[0]))
@@ -137,13 +152,16 @@ func (c *change) rename(t *catalog.Table, to catalog.Name) (err error) {
 		}
 	}
 	if err == nil {
-		to, err = c.reserve(to, t.Temporary, c.lockRelated)
+		to, err = c.reserve(catalog.Create, to, t.Temporary, c.lockRelated)
 	}
 	if err != nil {
 		return err
 	}
 	from, renamed := t.Name, t.Clone()
 	if err := c.editKeysTo(renamed, func(fk *catalog.ForeignKey) { fk.Parent = to }); err != nil {
+		return err
+	}
+	if err := c.editReaders(t, func(s *catalog.Source) { s.Name = to }); err != nil {
 		return err
 	}
 	for i, fk := range renamed.ForeignKeys {

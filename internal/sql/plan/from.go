@@ -78,6 +78,7 @@ func (b *block) bindFrom(from ast.TableExpr, locking ast.Locking) (*join, error)
 		} else if locking.Share {
 			request.Intent = isolation.Share
 		}
+		b.viewLock = rowLock
 		s, err := b.open(from, request, catalog.Select)
 		if err != nil {
 			return nil, err
@@ -101,7 +102,8 @@ func (b *block) bindFrom(from ast.TableExpr, locking ast.Locking) (*join, error)
 
 func (p *planner) open(t *ast.Table, request isolation.Scan, needs catalog.Privileges) (*source, error) {
 	alias, write := cmp.Or(t.Alias, t.Name.Table), request.Intent >= isolation.Lock
-	table, view, err := p.Tables.Open(Use{Name: t.Name, Alias: alias, Needs: needs, Write: write, Locks: p.LateLocks && request.Intent == isolation.Lock})
+	use, known := p.within.redirect(Use{Name: t.Name, Alias: alias, Needs: needs, Write: write, Locks: p.LateLocks && request.Intent == isolation.Lock})
+	table, view, err := p.Tables.Open(use)
 	if err != nil {
 		return nil, err
 	}
@@ -109,6 +111,21 @@ func (p *planner) open(t *ast.Table, request isolation.Scan, needs catalog.Privi
 		return nil, sqlerr.NotSupported.New("changing a system view")
 	} else if view != nil {
 		return p.viewSource(view, alias), nil
+	}
+	if request.Intent >= isolation.Update {
+		p.written = nil
+	}
+	if table.View != nil {
+		var s *source
+		if request.Intent >= isolation.Update {
+			s, err = p.writeView(table, alias, request, needs)
+		} else {
+			s, err = p.readView(table, alias, request)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return s, p.within.present(s, table, t.Name, known)
 	}
 	for _, hint := range t.Hints {
 		for _, name := range hint.Indexes {
@@ -122,7 +139,10 @@ func (p *planner) open(t *ast.Table, request isolation.Scan, needs catalog.Privi
 	}
 	s := p.tableSource(table, alias)
 	s.hints, s.request, p.opened = t.Hints, request, append(p.opened, s)
-	return s, nil
+	if p.written != nil {
+		s.wear(s.bare())
+	}
+	return s, p.within.present(s, table, t.Name, known)
 }
 
 func (b *block) bindJoin(e *ast.Join, locking ast.Locking) (*join, error) {

@@ -84,6 +84,9 @@ func (t *target) insertColumns(names []*ast.Column, width int, in *exec.Inserter
 		given = append(given, c)
 	}
 	if len(given) == 0 && width > 0 {
+		if t.source.computed != nil {
+			return nil, sqlerr.NotSupported.New("INSERT without a column list into a view with computed columns")
+		}
 		if given = shown(t.source.columns); t.strict() {
 			given = given[:min(width, len(given))]
 		} else if t.Permissive {

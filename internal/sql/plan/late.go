@@ -220,7 +220,7 @@ func (p *planner) chooseRows(s *ast.Search, intent isolation.Intent, needs catal
 	j.scope = scope{slices.Concat([]*source{own}, j.sources), slices.Concat(own.columns, j.visible)}
 	j.units = slices.Insert(j.units, 0, &unit{source: own, sources: own.bit})
 	t.scope, t.marks = j.scope, []exec.Mark{own.mark(isolation.RowLock{ToWrite: true})}
-	where, err := t.conjuncts(s.Where, "WHERE")
+	where, err := t.where(s.Where)
 	j.conditions = append(j.conditions, where...)
 	return t, j, err
 }

@@ -114,7 +114,7 @@ func (l *link) find(in *catalog.Catalog) *exec.Reference {
 }
 
 func (l *link) prepareActions(ref *exec.Reference) (err error) {
-	if l.linked != l.seen {
+	if l.written = nil; l.linked != l.seen {
 		l.linked = l.seen
 		clear(l.writers)
 	}

@@ -30,6 +30,9 @@ type Use struct {
 	Locks bool
 	// Indirect is set if the table is only reached through a foreign key, and Parent if as its parent.
 	Indirect, Parent bool
+	// InView is set if a view reaches it: with the rights of the definer of Rights, unless that is nil.
+	InView bool
+	Rights *catalog.View
 }
 
 // Tables is where a statement's tables come from.
@@ -131,6 +134,11 @@ type planner struct {
 	// leaves is kept while transactions are observed. standIns replaces them in a frozen copy.
 	leaves   []leaf
 	standIns map[ast.Expr]term
+
+	within   *expansion        // the innermost view being bound, if any
+	views    int               // expanded so far
+	viewLock isolation.RowLock // for the next view that is opened
+	written  *source           // the target, if it is written through a view
 }
 
 func newPlanner(env Environment) *planner {

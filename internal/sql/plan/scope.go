@@ -40,6 +40,11 @@ type source struct {
 	// needs are the sources that it reads. One that leads is dear to read more than once.
 	needs           sourceSet
 	leads, optional bool
+
+	// layers are the views through which it is written, from the innermost, and computed names
+	// their columns that the table lacks.
+	layers   []layer
+	computed []string
 }
 
 // A column is one column of a source.
@@ -49,6 +54,9 @@ type column struct {
 	position int
 	used     bool
 	uses     int // by name; a write uses the others only to copy them
+	// A view hides a masked one, and puts those with a negative rank first.
+	masked bool
+	rank   int
 }
 
 func (c *column) isNamed(name string) bool { return sameName(c.Name, name, c.source.exact) }
@@ -59,11 +67,13 @@ func (c *column) slot() *value.Value { return &c.source.slots[c.position] }
 
 // shown returns the columns that * stands for.
 func shown(columns []*column) []*column {
-	return slices.DeleteFunc(slices.Clone(columns), (*column).hidden)
+	columns = slices.DeleteFunc(slices.Clone(columns), (*column).hidden)
+	slices.SortStableFunc(columns, func(a, b *column) int { return a.rank - b.rank })
+	return columns
 }
 
 func (c *column) hidden() bool {
-	return c.Source != nil && c.Source.Hidden && (c.source.table != nil || c.Table == nil)
+	return c.masked || c.Source != nil && c.Source.Hidden && (c.source.table != nil || c.Table == nil)
 }
 
 // zoned reports whether the column's slot holds UTC, to be shown in the session's zone.
@@ -84,7 +94,9 @@ func (p *planner) tableSource(t *catalog.Table, alias string) *source {
 		columns[i] = expr.Column{Name: c.Name, Type: c.Type, NotNull: c.NotNull, Table: t, Source: c}
 	}
 	s := p.newSource(alias, columns, make([]value.Value, len(columns)))
-	s.table = t
+	if s.table = t; p.written != nil && p.written.table == t {
+		s.wear(attire{alias, p.written.attire().columns})
+	}
 	return s
 }
 

@@ -64,6 +64,9 @@ func (p *planner) bindDefinition(s *source, text, clause string) (term, error) {
 	if err != nil {
 		return term{}, err
 	}
+	if p.written != nil || p.within != nil {
+		defer s.wear(s.wear(s.bare()))
+	}
 	b := &block{planner: p, scope: scope{[]*source{s}, s.columns}, clause: clause}
 	return b.bind(e)
 }
@@ -94,7 +97,9 @@ func (t *target) rowBuilder() (*exec.RowBuilder, error) {
 		}
 		b.Checks = append(b.Checks, exec.Check{Name: check.Name, Condition: t.condition(condition, "CHECK").Eval})
 	}
-	return b, nil
+	options, err := t.checkOptions()
+	b.Checks = append(b.Checks, options...)
+	return b, err
 }
 
 // resolver returns what deals with the rows that break a constraint, or nil if they only fail.
@@ -132,7 +137,7 @@ func (t *target) describe() string {
 // column returns the table's column that a statement gives a value.
 func (t *target) column(name *ast.Column, clause string) (*column, error) {
 	c, err := scope{[]*source{t.source}, t.source.columns}.mustFind(name, clause)
-	if err != nil && t.Standard {
+	if t.refuseComputed(name); err != nil && t.Standard {
 		err = sqlerr.UnknownTargetColumn.New(name.Name, t.source.table.Name.Table)
 	}
 	return c, err

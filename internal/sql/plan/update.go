@@ -17,7 +17,11 @@ func (p *planner) openTarget(t *ast.Table, intent isolation.Intent, needs catalo
 	if err != nil {
 		return nil, err
 	}
-	return p.newTarget(s), nil
+	target := p.newTarget(s)
+	if s.computed != nil {
+		target.fallback = target.refuseComputed
+	}
+	return target, nil
 }
 
 // checkReads needs SELECT of a statement that reads its target's columns.
@@ -25,7 +29,7 @@ func (t *target) checkReads() error {
 	if len(t.refs) == 0 {
 		return nil
 	}
-	return t.Tables.CheckRead(t.source.table, t.refs[0].Name)
+	return t.Tables.CheckRead(t.source.named(), t.refs[0].Name)
 }
 
 // readElsewhere reports whether a subquery or a source query reads the table being written.
@@ -71,7 +75,7 @@ func (p *planner) delete(s *ast.Delete) error {
 
 // search plans the reading and locking of the rows to change.
 func (t *target) search(s *ast.Search, u *exec.Updater) (rows exec.Source, err error) {
-	where, err := t.conjuncts(s.Where, "WHERE")
+	where, err := t.where(s.Where)
 	if err != nil {
 		return nil, err
 	}

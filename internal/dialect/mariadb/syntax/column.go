@@ -69,7 +69,7 @@ func (t *translator) column(n *tree.ColumnDef) (put *ast.PutColumn, constraints 
 		case tree.ColumnOptionReference:
 			constraints = append(constraints, foreignKey(option.ConstraintName, own, option.Refer))
 		case tree.ColumnOptionGenerated:
-			unsupported("generated columns")
+			c.Generated, c.Virtual = t.stored(option.Expr), !option.Stored
 		default:
 			unsupported("the column option " + restore(option))
 		}

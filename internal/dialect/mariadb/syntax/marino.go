@@ -107,15 +107,14 @@ func (p *Parser) cutWait(from int) *time.Duration {
 
 // gaps lists, by their leading words, statements of MariaDB's that marino takes for syntax errors.
 var gaps = [][]string{
-	{"CREATE", "SEQUENCE"}, {"CREATE", "TRIGGER"}, {"CREATE", "FUNCTION"}, {"CREATE", "PROCEDURE"}, {"CREATE", "EVENT"},
-	{"CREATE", "DEFINER"}, {"CREATE", "ROLE"}, {"ALTER", "ONLINE"}, {"ALTER", "IGNORE"}, {"ALTER", "TABLE", "IF"},
+	{"CREATE", "SEQUENCE"}, {"CREATE", "ROLE"}, {"ALTER", "ONLINE"}, {"ALTER", "IGNORE"}, {"ALTER", "TABLE", "IF"},
 	{"ANALYZE"}, {"BACKUP"}, {"CHECK"}, {"HANDLER"}, {"INSTALL"}, {"LOAD"}, {"REPAIR"}, {"SHUTDOWN"}, {"VALUES"},
 }
 
 // gapsWithin lists such clauses.
 var gapsWithin = [][]string{
 	{"SYSTEM", "VERSIONING"}, {"CONSTRAINT", "IF"}, {"ROWS", "FETCH"}, {"ROWS", "EXAMINED"}, {"WITH", "TIES"},
-	{"PERSISTENT"}, {"INET4"}, {"INET6"},
+	{"INET4"}, {"INET6"},
 }
 
 func (p *Parser) refuseKnownGap(from int) {

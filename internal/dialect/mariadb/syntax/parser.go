@@ -125,6 +125,9 @@ func (p *Parser) parseTokens() (statement ast.Statement, err error) {
 		return &ast.Nothing{}, nil
 	}
 	p.checkLimits()
+	if statement = p.viewOrRoutine(); statement != nil {
+		return statement, nil
+	}
 	c := &cursor{Parser: p}
 	if statement = c.control(); statement != nil {
 		c.expectEnd()

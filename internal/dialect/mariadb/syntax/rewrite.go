@@ -25,6 +25,9 @@ func (p *Parser) write(from, to int, lift bool) {
 			} else if pinnedAt == depth && (p.is(i, "FROM") || p.is(i, "LIMIT") || p.is(i, "WHERE")) {
 				pinnedAt = -1
 			}
+			if p.is(i, "PERSISTENT") && p.is(i-1, ")") && p.is(1, "TABLE") {
+				text = "STORED"
+			}
 			if respelled, tokens := p.respell(i); tokens > 0 {
 				text, i = respelled, i+tokens-1
 			}

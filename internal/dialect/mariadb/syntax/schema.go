@@ -39,7 +39,6 @@ func (t *translator) definition(node tree.StmtNode) ast.Statement {
 		drop := &ast.Remove{Object: ast.ObjectIndex, Name: n.IndexName, IfExists: n.IfExists}
 		return t.indexStatement(n.Table, drop, n.LockAlg)
 	case *tree.DropTableStmt:
-		refuseIf(n.IsView, "DROP VIEW")
 		s := &ast.DropTables{Temporary: n.TemporaryKeyword != tree.TemporaryNone, IfExists: n.IfExists, Wait: t.wait}
 		for _, table := range n.Tables {
 			s.Names = append(s.Names, tableName(table))
@@ -62,15 +61,9 @@ var algorithms = map[tree.AlgorithmType]ast.Algorithm{
 	tree.AlgorithmTypeInstant: ast.Instant, tree.AlgorithmTypeInplace: ast.InPlace, tree.AlgorithmTypeCopy: ast.Rewrite,
 }
 
-// checkLock refuses to let others in, since a schema change keeps them out of the table while it runs.
-func checkLock(asked tree.LockType) {
-	refuseIf(asked == tree.LockTypeNone || asked == tree.LockTypeShared, "LOCK="+asked.String())
-}
-
 func (t *translator) indexStatement(table *tree.TableName, change ast.Change, how *tree.IndexLockAndAlgorithm) ast.Statement {
 	s := &ast.AlterTable{Name: tableName(table), Changes: []ast.Change{change}, IndexOnly: true, Wait: t.wait}
 	if how != nil {
-		checkLock(how.LockTp)
 		s.Algorithm = algorithms[how.AlgorithmTp]
 	}
 	return s
@@ -95,13 +88,16 @@ func createDatabase(n *tree.CreateDatabaseStmt) ast.Statement {
 
 func (t *translator) createTable(n *tree.CreateTableStmt) ast.Statement {
 	refuseIf(n.Partition != nil, "partitions")
-	refuseIf(n.Select != nil, "CREATE TABLE … SELECT")
+	refuseIf(n.OnDuplicate != tree.OnDuplicateKeyHandlingError, "IGNORE and REPLACE in CREATE TABLE … SELECT")
 	refuseIf(n.TemporaryKeyword == tree.TemporaryGlobal, "GLOBAL TEMPORARY")
 	s := &ast.CreateTable{Name: tableName(n.Table), Temporary: n.TemporaryKeyword != tree.TemporaryNone, IfNotExists: n.IfNotExists}
 	if n.ReferTable != nil {
 		s.Like = new(tableName(n.ReferTable))
 	}
 	s.Changes = append(t.elements(&tree.AlterTableSpec{NewColumns: n.Cols, NewConstraints: n.Constraints}), tableOptions(n.Options))
+	if n.Select != nil {
+		return t.createTableAs(s, t.query(n.Select))
+	}
 	return s
 }
 
@@ -161,8 +157,7 @@ func (t *translator) alteration(spec *tree.AlterTableSpec) []ast.Change {
 			set.Default = t.stored(options[0].Expr)
 		}
 		change = set
-	case tree.AlterTableLock:
-		checkLock(spec.LockType)
+	case tree.AlterTableLock: // others wait for the change even so, and read what they would have
 		return nil
 	case tree.AlterTableEnableKeys, tree.AlterTableDisableKeys: // InnoDB has no such state
 		return nil

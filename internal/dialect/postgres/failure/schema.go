@@ -87,6 +87,16 @@ var schema = forms{
 	sqlerr.GeneratedIgnored: {state: "428C9", message: `cannot insert a non-DEFAULT value into column "%[1]v"`},
 	sqlerr.RoutineSkipped:   {state: "01000", message: "skipped %[1]v"},
 
+	sqlerr.DropNoView:         {state: "42P01", message: `view "%[1]v" does not exist`},
+	sqlerr.ViewInvalid:        {state: "42P16", message: `view "%[2]v" no longer fits what it reads`},
+	sqlerr.ViewRecursion:      {state: "42P17", message: `infinite recursion detected in rules for relation "%[2]v"`},
+	sqlerr.ViewColumnCount:    {state: "42601", message: "too many column names were specified"},
+	sqlerr.ViewReshaped:       {state: "42P16", message: "%[1]v"},
+	sqlerr.ViewNotUpdatable:   {state: "55000", message: `cannot run %[2]v on view "%[1]v"`},
+	sqlerr.ViewNotInsertable:  {state: "55000", message: `cannot insert into view "%[1]v"`},
+	sqlerr.CheckOptionFailed:  {state: "44000", message: `new row violates check option for view "%[2]v"`},
+	sqlerr.CheckOptionUseless: {state: "0A000", message: "WITH CHECK OPTION is supported only on automatically updatable views"},
+
 	sqlerr.BadSequence:     {state: "22023", message: "%[1]v"},
 	sqlerr.SequenceSpent:   {state: "2200H", message: `nextval: reached %[2]v value of sequence "%[1]v" (%[3]v)`},
 	sqlerr.OutsideSequence: {state: "22003", message: `setval: value %[1]v is out of bounds for sequence "%[2]v" (%[3]v..%[4]v)`},

@@ -43,7 +43,12 @@ func (t *translator) definition(n *pg.Node) (ast.Statement, string) {
 	case *pg.Node_DropdbStmt:
 		return &ast.DropDatabase{Name: s.DropdbStmt.Dbname, IfExists: s.DropdbStmt.MissingOk, Force: len(s.DropdbStmt.Options) > 0}, "DROP DATABASE"
 	case *pg.Node_CreateTableAsStmt:
-		unsupported("CREATE " + objectName(s.CreateTableAsStmt.Objtype) + " AS")
+		if s.CreateTableAsStmt.Into.SkipData {
+			return t.createTableAs(s.CreateTableAsStmt), "CREATE TABLE AS"
+		}
+		return t.createTableAs(s.CreateTableAsStmt), "SELECT"
+	case *pg.Node_ViewStmt:
+		return t.createView(s.ViewStmt), "CREATE VIEW"
 	case *pg.Node_MergeStmt:
 		unsupported("MERGE")
 	}
@@ -80,8 +85,9 @@ func (t *translator) createTable(s *pg.CreateStmt) ast.Statement {
 	without("a table access method", s.AccessMethod != "" && s.AccessMethod != "heap")
 	d := &tableDefinition{translator: t, table: s.Relation.Relname}
 	for _, n := range s.TableElts {
-		without("CREATE TABLE with LIKE", n.GetTableLikeClause() != nil)
-		if column := n.GetColumnDef(); column != nil {
+		if like := n.GetTableLikeClause(); like != nil {
+			d.columns = append(d.columns, t.likeTable(like))
+		} else if column := n.GetColumnDef(); column != nil {
 			d.addColumn(column, false)
 		} else {
 			d.addConstraint(n.GetConstraint(), nil)
@@ -218,6 +224,8 @@ func (t *translator) drop(s *pg.DropStmt) ast.Statement {
 		return &ast.DropSchemas{Names: words(s.Objects), IfExists: s.MissingOk, Cascade: s.Behavior == cascade}
 	case pg.ObjectType_OBJECT_EXTENSION:
 		return t.dropExtensions(words(s.Objects), s.MissingOk)
+	case pg.ObjectType_OBJECT_VIEW:
+		return &ast.DropViews{Names: each(s.Objects, t.dottedName), IfExists: s.MissingOk, Cascade: s.Behavior == cascade}
 	case pg.ObjectType_OBJECT_INDEX:
 		return &ast.DropIndexes{Concurrently: s.Concurrent, Names: each(s.Objects, t.dottedName), IfExists: s.MissingOk}
 	case pg.ObjectType_OBJECT_SEQUENCE:

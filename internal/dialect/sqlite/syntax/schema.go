@@ -20,11 +20,11 @@ func (t *translator) definition(s tree.Stmt) ast.Statement {
 	case *tree.CreateTableStmt:
 		return t.createTable(s)
 	case *tree.CreateIndexStmt:
-		if s.Where != nil {
-			t.refuse("a partial index")
-		}
 		t.ownName(s.Name)
 		index := &ast.AddIndex{Name: s.Name.Name.Name, Unique: s.Unique, Parts: t.keyParts(s.Columns), IfNotExists: s.IfNotExists}
+		if s.Where != nil {
+			index.Where = t.source(s.Where)
+		}
 		if index.Source = t.kept("CREATE INDEX", s.Name); s.Unique {
 			index.Source = t.kept("CREATE UNIQUE INDEX", s.Name)
 		}
@@ -36,11 +36,17 @@ func (t *translator) definition(s tree.Stmt) ast.Statement {
 	case *tree.DropIndexStmt:
 		return &ast.DropIndexes{Names: []catalog.Name{{Table: s.Name.Name.Name}}, IfExists: s.IfExists}
 	case *tree.DropViewStmt:
-		return t.dropNone("view", s.Name, s.IfExists)
+		return &ast.DropViews{Names: []catalog.Name{t.ownName(s.Name)}, IfExists: s.IfExists}
 	case *tree.DropTriggerStmt:
 		return t.dropNone("trigger", s.Name, s.IfExists)
 	case *tree.CreateViewStmt:
-		t.refuse("CREATE VIEW")
+		if s.Temp {
+			t.refuse("a temporary view")
+		}
+		return &ast.CreateView{
+			Name: t.ownName(s.Name), Columns: indexedNames(s.Columns), IfNotExists: s.IfNotExists,
+			View: catalog.View{Query: t.text[s.Select.Pos():s.Select.End()]}, Source: t.kept("CREATE VIEW", s.Name),
+		}
 	case *tree.CreateVirtualTableStmt:
 		t.refuse("CREATE VIRTUAL TABLE")
 	}
@@ -77,8 +83,7 @@ type table struct {
 
 func (t *translator) createTable(s *tree.CreateTableStmt) ast.Statement {
 	if s.Select != nil {
-		t.refuse("CREATE TABLE … AS SELECT")
-		return nil
+		return t.createTableAs(s)
 	}
 	d, strict, withoutID := &table{translator: t, name: s.Name.Name.Name}, false, false
 	for _, o := range s.Options {
@@ -183,7 +188,8 @@ func (d *table) column(def *tree.ColumnDef) {
 		case tree.ColumnDeferrable:
 			d.deferLatest(k.Deferrable)
 		case tree.ColumnGenerated:
-			d.refuse("a generated column")
+			c.Generated, c.Always = d.source(k.Expr), true
+			c.Virtual = k.GeneratedKind == nil || fold(k.GeneratedKind.Name) != "stored"
 		}
 	}
 	d.columns = append(d.columns, &ast.PutColumn{Column: c, Collated: true})
@@ -235,7 +241,7 @@ func (t *translator) keyParts(terms []*tree.OrderingTerm) (parts []ast.KeyPart) 
 		case *tree.CollateExpr:
 			t.refuse("COLLATE in a key rather than on its column")
 		default:
-			t.refuse("a key on an expression")
+			part.Expr = t.source(e)
 		}
 		parts = append(parts, part)
 	}

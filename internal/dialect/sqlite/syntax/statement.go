@@ -84,12 +84,16 @@ func (t *translator) insert(s *tree.InsertStmt) ast.Statement {
 		if i > 0 {
 			t.refuse("a second ON CONFLICT clause")
 		}
-		if u.TargetWhere != nil {
-			t.refuse("ON CONFLICT for a partial index")
-		}
 		in.OnConflict = &ast.OnConflict{Set: t.assignments(u.Set), Where: t.expr(u.Where)}
 		for _, part := range t.keyParts(u.Target) {
-			in.OnConflict.Columns = append(in.OnConflict.Columns, part.Column)
+			if part.Expr != "" {
+				in.OnConflict.Exprs = append(in.OnConflict.Exprs, part.Expr)
+			} else {
+				in.OnConflict.Columns = append(in.OnConflict.Columns, part.Column)
+			}
+		}
+		if u.TargetWhere != nil {
+			in.OnConflict.Predicate = t.source(u.TargetWhere)
 		}
 	}
 	return in
