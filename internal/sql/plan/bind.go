@@ -29,6 +29,8 @@ type term struct {
 	aggregated bool
 	correlated bool // it reads a row of an enclosing block
 	varies     bool // it can change within one execution
+	// handed marks the conditions of an outer query, which are Volatile only so as to come last.
+	handed bool
 }
 
 func (t term) sources() (set sourceSet) {

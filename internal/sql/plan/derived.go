@@ -70,11 +70,12 @@ func (s *selection) transparent() bool {
 // an index, and neither reads nor locks the rows that they rule out.
 func (s *source) planInner(conditions []term, available sourceSet) exec.Source {
 	inner := s.inner
-	pushed, rest := partition(conditions, func(t term) bool { return !t.Volatile })
+	pushed, rest := partition(conditions, func(t term) bool { return !t.Volatile || t.handed })
 	if test := allOf(pushed); test != nil {
 		outputs := exprsOf(inner.outputs[:len(s.slots)])
 		inner.from.conditions = append(inner.from.conditions, term{
-			limit: limitOf(pushed).within(s, available),
+			handed: true,
+			limit:  limitOf(pushed).within(s, available),
 			// Being volatile, it comes after the block's own conditions, which may guard the outputs.
 			Expr: expr.Expr{Volatile: true, Eval: func() (value.Value, error) {
 				if err := expr.EvalAll(outputs, s.slots); err != nil {

@@ -225,7 +225,7 @@ func (s *source) rename(names []string) error {
 }
 
 func (s *source) clashesWith(other *source) bool {
-	return s.alias == other.alias && s.alias != "" && (s.table == nil || other.table == nil || s.table.Name.Database == other.table.Name.Database)
+	return s.alias == other.alias && s.alias != "" && (s.table == nil || other.table == nil || s.table.Name.Sibling("") == other.table.Name.Sibling(""))
 }
 
 // merge binds USING or NATURAL. Each pair of columns shows as the kept side's, ahead of the rest.

@@ -115,7 +115,8 @@ func (p *planner) twin(s *source, alias string) *source {
 }
 
 func (s *source) isNamed(qualifier *ast.Column) bool {
-	return s.alias == qualifier.Table && (qualifier.Database == "" || s.table == nil || s.table.Name.Database == qualifier.Database)
+	return s.alias == qualifier.Table && (qualifier.Database == "" || s.table == nil || s.table.Name.Database == qualifier.Database ||
+		s.exact && s.table.Name.SchemaName() == qualifier.Database)
 }
 
 // A scope is what a name can mean at some point in a block.

@@ -77,6 +77,9 @@ func (p *Parser) scan(text string, direct, several, long bool) (*dialect.Scanned
 			p.setRowsAside()
 		}
 	}
+	if err := p.scanBody(); err != nil {
+		return nil, err
+	}
 	if p.skipBlank() != nil || strings.Trim(text[p.at:], "; \t\r\n") != "" {
 		if p.scanned.Rest = text[p.at:]; !several {
 			return nil, failure.SyntaxAt(text, p.at)

@@ -27,7 +27,7 @@ func (p *Parser) viewOrRoutine() ast.Statement {
 		s.View.Invoker = true
 	}
 	kind := c.keyword(c.i)
-	if !c.isAny([]string{"VIEW", "FUNCTION", "PROCEDURE", "TRIGGER", "EVENT"}) {
+	if kind != "VIEW" && !slices.Contains(routineKinds, kind) {
 		return nil
 	}
 	c.i++

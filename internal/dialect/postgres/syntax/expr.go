@@ -179,7 +179,7 @@ func (t *translator) column(ref *pg.ColumnRef) *ast.Column {
 	}
 	parts = append(make([]string, 4-len(parts)), parts...)
 	table := t.tableName(&pg.RangeVar{Catalogname: parts[0], Schemaname: parts[1], Relname: parts[2]})
-	return &ast.Column{Table: table.Table, Name: parts[3]}
+	return &ast.Column{Database: table.Schema, Table: table.Table, Name: parts[3]}
 }
 
 func (t *translator) nullTest(e *pg.NullTest) ast.Expr {

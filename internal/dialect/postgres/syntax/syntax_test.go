@@ -91,7 +91,7 @@ func TestRefusals(t *testing.T) {
 		"CREATE UNIQUE INDEX ON t (a) NULLS NOT DISTINCT":           "NULLS NOT DISTINCT",
 		"CREATE TABLE t (a int UNIQUE DEFERRABLE)":                  "deferrable unique",
 		"CREATE TABLE t (a int, b int DEFAULT a)":                   "column reference in DEFAULT",
-		"CREATE OR REPLACE VIEW v AS SELECT 1":                      "CREATE OR REPLACE VIEW is not supported",
+		"CREATE TEMP VIEW v AS SELECT 1":                            "a temporary view",
 		"ALTER TABLE t ENABLE ROW LEVEL SECURITY":                   "ALTER TABLE ENABLE ROW SECURITY",
 		"COPY t FROM 'file'":                                        "COPY with a file",
 		"SELECT " + strings.Repeat("(", 1e6):                        "54001",
