@@ -135,7 +135,7 @@ type planner struct {
 	leaves   []leaf
 	standIns map[ast.Expr]term
 
-	within   *expansion        // the innermost view being bound, if any
+	within   *unfolding        // the innermost view being bound, if any
 	views    int               // expanded so far
 	viewLock isolation.RowLock // for the next view that is opened
 	written  *source           // the target, if it is written through a view

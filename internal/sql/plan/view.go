@@ -20,10 +20,10 @@ const (
 	maxViews     = 10000
 )
 
-// An expansion is a view whose query is being bound.
-type expansion struct {
+// An unfolding is a view whose query is being bound.
+type unfolding struct {
 	view    *catalog.Table // nil while it is being defined
-	outer   *expansion
+	outer   *unfolding
 	depth   int
 	starred bool // its select list has a *
 	// rights is the view whose definer's rights count, or nil for the session's own.
@@ -36,7 +36,7 @@ type expansion struct {
 // Describe binds a query that is to define a relation, and returns its columns, its sources, and
 // whether each of its rows is a row of one table.
 func Describe(env Environment, q *ast.Query) (columns []expr.Column, sources []catalog.Source, updatable bool, err error) {
-	p, x := newPlanner(env), &expansion{}
+	p, x := newPlanner(env), &unfolding{}
 	p.within = x
 	s, err := p.bindQuery(q, nil)
 	if err == nil {
@@ -67,7 +67,7 @@ func ParseView(l expr.Language, v *catalog.View) (*ast.Query, error) {
 }
 
 // redirect makes a use within a view mean what it did when the view was made.
-func (x *expansion) redirect(u Use) (Use, *catalog.Source) {
+func (x *unfolding) redirect(u Use) (Use, *catalog.Source) {
 	if x == nil || x.view == nil {
 		return u, nil
 	}
@@ -82,7 +82,7 @@ func (x *expansion) redirect(u Use) (Use, *catalog.Source) {
 }
 
 // present gives a source the columns that the view around it knows, or notes them for a new view.
-func (x *expansion) present(s *source, t *catalog.Table, written catalog.Name, known *catalog.Source) error {
+func (x *unfolding) present(s *source, t *catalog.Table, written catalog.Name, known *catalog.Source) error {
 	if known != nil {
 		// * must not pass off one column as another, where nothing kept them from being moved.
 		places := make([]int, 0, len(known.Columns))
@@ -119,7 +119,7 @@ func (x *expansion) present(s *source, t *catalog.Table, written catalog.Name, k
 
 // enter starts on a view's query, which sees neither the statement's WITH nor its names.
 func (p *planner) enter(view *catalog.Table) (q *ast.Query, leave func(), err error) {
-	x, common := &expansion{view: view, outer: p.within, depth: 1, rights: view.View}, p.common
+	x, common := &unfolding{view: view, outer: p.within, depth: 1, rights: view.View}, p.common
 	if x.outer != nil {
 		x.depth += x.outer.depth
 	}

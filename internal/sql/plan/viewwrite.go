@@ -15,7 +15,7 @@ import (
 // A layer is a view through which a table is written. The table's source wears the names of the
 // outermost, and puts on those of another to bind its condition.
 type layer struct {
-	*expansion
+	*unfolding
 	where ast.Expr
 	sees  attire
 }
@@ -118,7 +118,7 @@ func (t *target) bindLayer(l layer, s *source) ([]term, error) {
 	defer s.wear(s.wear(l.sees))
 	within, common, b := t.within, t.common, t.newBlock(nil)
 	defer func() { t.within, t.common = within, common }()
-	t.within, t.common, b.scope, b.added = l.expansion, nil, scope{[]*source{s}, s.columns}, 1
+	t.within, t.common, b.scope, b.added = l.unfolding, nil, scope{[]*source{s}, s.columns}, 1
 	terms, err := b.conjuncts(l.where, "WHERE")
 	return terms, t.blame(l.view, err)
 }
