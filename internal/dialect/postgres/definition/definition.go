@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/sqlc-dev/oliphant"
 	pg "github.com/sqlc-dev/oliphant/ast"
@@ -28,10 +29,26 @@ type Printer struct {
 // A Signature tells what types a function or an operator takes its arguments as, and what it gives.
 type Signature func(name string, args []value.Type) (params []value.Type, result value.Type, ok bool)
 
+// Keywords gives each of the grammar's its category, as pg_get_keywords does: U if it is unreserved.
+var Keywords = sync.OnceValue(func() map[string]string {
+	categories := map[pg.KeywordKind]string{
+		pg.KeywordKind_UNRESERVED_KEYWORD: "U", pg.KeywordKind_COL_NAME_KEYWORD: "C",
+		pg.KeywordKind_TYPE_FUNC_NAME_KEYWORD: "T", pg.KeywordKind_RESERVED_KEYWORD: "R",
+	}
+	all := map[string]string{}
+	for token := range pg.Token_value {
+		word := strings.ToLower(strings.TrimSuffix(token, "_P"))
+		if scanned, err := oliphant.Scan(word); err == nil && categories[scanned.Tokens[0].KeywordKind] != "" {
+			all[word] = categories[scanned.Tokens[0].KeywordKind]
+		}
+	}
+	return all
+})
+
 // Quote quotes a name unless it is a lower-case word that no place reserves.
 func Quote(name string) string {
 	if name != "" && (name[0] < '0' || name[0] > '9') && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_") == "" {
-		if scanned, err := oliphant.Scan(name); err == nil && scanned.Tokens[0].KeywordKind <= pg.KeywordKind_UNRESERVED_KEYWORD {
+		if category := Keywords()[name]; category == "" || category == "U" {
 			return name
 		}
 	}

@@ -2,8 +2,10 @@ package function
 
 import (
 	"cmp"
+	"math"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/dialect/postgres/datum"
@@ -65,6 +67,15 @@ var catalogFunctions = []builtin{
 	{"pg_table_size pg_relation_size pg_total_relation_size pg_indexes_size(regclass) int8", absent},
 	{"pg_database_size(name|oid) int8", absent},
 
+	{"pg_tablespace_location(oid) text", func(call) (value.Value, error) { return text("") }},
+	{"pg_size_pretty(int8) text", prettySize},
+
+	{"[](name,int4) char", func(c call) (value.Value, error) { // a name is an array of bytes from 0
+		if name, i := c.text(0), c.int(1); i >= 0 && i < len(name) && name[i] < utf8.RuneSelf {
+			return text(name[i : i+1])
+		}
+		return text("")
+	}},
 	{"pg_get_userbyid(oid) name", func(c call) (value.Value, error) {
 		return text(cmp.Or(c.directory().RoleName(c.int(0)), "unknown (OID="+strconv.Itoa(c.int(0))+")"))
 	}},
@@ -119,6 +130,16 @@ func aboutRelation(f func(*system.Directory, *system.Relation) (value.Value, err
 		}
 		return value.Null, nil
 	}
+}
+
+// prettySize takes the first unit in which a size is under ten of the next.
+func prettySize(c call) (value.Value, error) {
+	const limit = 10 << 10
+	size, units := float64(c.args[0].Int()), []string{"bytes", "kB", "MB", "GB", "TB", "PB"}
+	for len(units) > 1 && math.Abs(math.Round(size)) >= limit {
+		size, units = size/1024, units[1:]
+	}
+	return text(strconv.Itoa(int(math.Round(size))) + " " + units[0])
 }
 
 func formatType(c call) (value.Value, error) {

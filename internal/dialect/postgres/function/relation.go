@@ -1,6 +1,7 @@
 package function
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -74,6 +75,8 @@ func (l *Library) catalogGenerator(name string, args []expr.Expr) *expr.Generato
 		g.Columns, g.Args = system.Columns("relid:regclass"), l.convertAll(args, datum.Regclass)
 	case name == "pg_available_extensions" && n == 0:
 		g.Columns, g.Rows = system.Columns("name:name", "default_version", "comment"), system.AvailableExtensions
+	case name == "pg_get_keywords" && n == 0:
+		g.Columns, g.Rows = system.Columns("word", "catcode:char"), keywordRows
 	case name == "pg_get_sequence_data" && n == 1:
 		g.Columns, g.Args, g.Rows = system.Columns("last_value:int8", "is_called:bool"), l.convertAll(args, datum.Oid), l.sequenceData
 	case name == "pg_options_to_table" && n == 1:
@@ -97,6 +100,16 @@ func (l *Library) sequenceData(args []value.Value, yield func(...value.Value) er
 		return err
 	}
 	return yield(value.Int(last), value.Bool(called))
+}
+
+func keywordRows(_ []value.Value, yield func(...value.Value) error) error {
+	keywords := definition.Keywords()
+	for _, word := range slices.Sorted(maps.Keys(keywords)) {
+		if err := yield(value.String(word), value.String(keywords[word])); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func optionRows(args []value.Value, yield func(...value.Value) error) error {

@@ -58,14 +58,18 @@ type (
 const (
 	superuserOID         = 10
 	systemSchemaOID      = 11
+	databaseOwnerOID     = 6171
 	publicSchemaOID      = 2200
 	informationSchemaOID = 13293
 	temporarySchemaOID   = 16383
-	lastViewlessOID      = 10000 // the system's relations below it are tables
+	firstViewOID         = 10000 // the system's relations below it are tables
 )
 
 // Superuser owns whatever has not been given to another role.
 const Superuser = "postgres"
+
+// databaseOwner is the role that clients expect to own the schema public.
+const databaseOwner = "pg_database_owner"
 
 func newDirectory(w *Window, p definition.Printer, temporary []*catalog.Table) *Directory {
 	d := &Directory{
@@ -87,6 +91,7 @@ func newDirectory(w *Window, p definition.Printer, temporary []*catalog.Table) *
 		d.roles[a.User] = d.number(roleName(a.User), "role", a.User)
 	}
 	d.roles[Superuser], d.objects[superuserOID] = superuserOID, roleName(Superuser)
+	d.objects[databaseOwnerOID] = roleName(databaseOwner)
 	for _, e := range p.Database.Enums {
 		d.comment("pg_type", int(e.Number), 0, e.Comment)
 	}
@@ -98,7 +103,7 @@ func newDirectory(w *Window, p definition.Printer, temporary []*catalog.Table) *
 	}
 	for _, b := range builtins() {
 		name := catalog.Name{Database: p.Database.Name, Schema: b.schema, Table: b.name}
-		d.add(&Relation{OID: b.oid, Name: name, schema: b.schema, kind: pick(b.oid < lastViewlessOID, "r", "v"), columns: b.columns})
+		d.add(&Relation{OID: b.oid, Name: name, schema: b.schema, kind: pick(b.oid < firstViewOID, "r", "v"), columns: definition.Columns(&catalog.Table{Columns: b.columns})})
 	}
 	return d
 }

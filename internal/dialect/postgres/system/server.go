@@ -12,9 +12,13 @@ import (
 )
 
 var serverSources = map[string]source{
-	"pg_namespace": {columns: "oid nspname nspowner=10", rows: func(d *Directory, add func(...any)) {
+	"pg_namespace": {columns: "oid nspname nspowner nspacl", rows: func(d *Directory, add func(...any)) {
 		for _, name := range slices.Sorted(maps.Keys(d.schemas)) {
-			add(d.schemas[name], name)
+			if oid := d.schemas[name]; oid == publicSchemaOID {
+				add(oid, name, databaseOwnerOID, datum.Array([]value.Value{value.String(ownerAccess("n", databaseOwner)), value.String("=U/" + databaseOwner)}))
+			} else {
+				add(oid, name, superuserOID, nil)
+			}
 		}
 	}},
 	"pg_database": {
@@ -36,9 +40,10 @@ var serverSources = map[string]source{
 		}
 	}},
 	"pg_roles": {
-		columns: "oid rolname rolsuper rolcreaterole rolcreatedb rolreplication rolbypassrls rolinherit=t rolcanlogin=t rolconnlimit=-1 rolpassword=********",
+		columns: "oid rolname rolsuper rolcreaterole rolcreatedb rolreplication rolbypassrls rolcanlogin rolinherit=t rolconnlimit=-1 rolpassword=********",
 		rows: func(d *Directory, add func(...any)) {
-			d.eachRole(func(oid int, name string, super bool) { add(oid, name, super, super, super, super, super) })
+			d.eachRole(func(oid int, name string, super bool) { add(oid, name, super, super, super, super, super, true) })
+			add(databaseOwnerOID, databaseOwner, false, false, false, false, false, false)
 		}},
 	"pg_user": {columns: "usesysid usename usesuper usecreatedb userepl usebypassrls passwd=********", rows: func(d *Directory, add func(...any)) {
 		d.eachRole(func(oid int, name string, super bool) { add(oid, name, super, super, super, super) })

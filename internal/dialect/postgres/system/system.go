@@ -92,7 +92,8 @@ var builtins = sync.OnceValue(func() (all []builtin) {
 			b.schema, b.name, _ = strings.Cut(words[0], ".")
 			b.oid, _ = strconv.Atoi(words[1])
 			for _, c := range Columns(words[2:]...) {
-				b.columns = append(b.columns, &catalog.Column{Name: c.Name, Type: c.Type})
+				name, hidden := strings.CutPrefix(c.Name, "-")
+				b.columns = append(b.columns, &catalog.Column{Name: name, Type: c.Type, Hidden: hidden})
 			}
 			all = append(all, b)
 		}
@@ -144,7 +145,7 @@ func (w *Window) View(name catalog.Name) (*expr.View, error) {
 	}
 	view := &expr.View{Rows: func() ([][]value.Value, error) { return w.Directory().rowsOf(b) }}
 	for _, c := range b.columns {
-		view.Columns = append(view.Columns, expr.Column{Name: c.Name, Type: c.Type})
+		view.Columns = append(view.Columns, expr.Column{Name: c.Name, Type: c.Type, Source: pick(c.Hidden, c, nil)})
 	}
 	view.Columns = append(view.Columns, expr.Column{Name: "tableoid", Type: datum.Oid, Source: &catalog.Column{Hidden: true}})
 	return view, nil
