@@ -36,7 +36,7 @@ type unfolding struct {
 // Describe binds a query that is to define a relation, and returns its columns, its sources, and
 // whether each of its rows is a row of one table.
 func Describe(env Environment, q *ast.Query) (columns []expr.Column, sources []catalog.Source, updatable bool, err error) {
-	p, x := newPlanner(env), &unfolding{}
+	p, x := newPlanner(env), &unfolding{depth: 1}
 	p.within = x
 	s, err := p.bindQuery(q, nil)
 	if err == nil {
