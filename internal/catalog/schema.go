@@ -29,6 +29,7 @@ type Enum struct {
 	Schema  string   `json:"schema"`
 	Name    string   `json:"name"`
 	Labels  []string `json:"labels"`
+	Ranks   []string `json:"ranks"` // see value.Enum
 	Comment string   `json:"comment,omitempty"`
 	Number  uint64   `json:"number"`
 }

@@ -84,6 +84,7 @@ func (c *change) editDatabase(s *ast.EditDatabase) error {
 		edited := d.Database(name).Clone()
 		s.Edit(edited)
 		d.PutDatabase(edited)
+		d.RefreshEnums(edited)
 	}
 	return nil
 }

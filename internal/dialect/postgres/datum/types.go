@@ -8,7 +8,6 @@ package datum
 import (
 	"strings"
 
-	"github.com/isola/isola/internal/dialect/postgres/failure"
 	"github.com/isola/isola/internal/sqlerr"
 	"github.com/isola/isola/internal/value"
 )
@@ -195,5 +194,5 @@ func Named(name string, modifiers []int) (value.Type, error) {
 	if strings.Contains(missing, " "+name+" ") {
 		return value.Type{}, sqlerr.NotSupported.New("the type " + name)
 	}
-	return value.Type{}, failure.New("42704", `type "%s" does not exist`, name)
+	return value.Type{}, UnknownType(name)
 }

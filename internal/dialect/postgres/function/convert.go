@@ -48,7 +48,12 @@ func (l *Library) truth(construct string, e expr.Expr) expr.Expr {
 
 // Cast implements expr.Language.
 func (l *Library) Cast(e expr.Expr, to value.Type) expr.Expr {
-	to.Length = max(to.Length, 0)
+	if to.Length = max(to.Length, 0); to.Definition != "" {
+		var err error
+		if to, err = datum.Resolve(to, l.host.Catalog().Database(l.host.Info().Database), l.host.Schemas()); err != nil {
+			l.mistake(err)
+		}
+	}
 	if to.Name == datum.Interval.Name && to.Length > 0 && e.Type == datum.Unknown { // its fields say what a bare number counts
 		e = expr.Map(l.Convert(e, datum.Text), datum.Interval, func(v value.Value) (value.Value, error) { return l.parse(v.Str(), to) })
 	}

@@ -71,7 +71,8 @@ type builtin struct {
 // overloads lists each name's signatures. Of those that fit a call equally well, the first wins.
 var overloads = sync.OnceValue(func() map[string][]overload {
 	all := map[string][]overload{}
-	for _, b := range slices.Concat(numberFunctions, stringFunctions, timeFunctions, arrayFunctions, jsonFunctions, regexpFunctions, sessionFunctions, catalogFunctions, advisoryFunctions()) {
+	for _, b := range slices.Concat(numberFunctions, regexpFunctions, stringFunctions, timeFunctions, calendarFunctions, arrayFunctions,
+		jsonFunctions, formatFunctions, sessionFunctions, catalogFunctions, advisoryFunctions()) {
 		register(all, b)
 	}
 	return all
@@ -95,9 +96,9 @@ func (l *Library) Call(name string, args []expr.Expr) (expr.Expr, error) {
 func isOperator(name string) bool { return strings.Trim(name, "+-*/<>=~!@#%^&|`?") == "" }
 
 // lacking lists common functions of PostgreSQL's that Isola does not have.
-const lacking = " to_char to_date to_number age format regexp_replace regexp_match regexp_matches unnest generate_series row_number rank" +
-	" dense_rank lag lead stddev variance txid_current pg_current_xact_id pg_current_snapshot pg_export_snapshot pg_notify" +
-	" to_json to_jsonb json_agg jsonb_agg json_build_object jsonb_build_object row_to_json string_to_array make_interval "
+const lacking = " to_char to_number txid_current pg_current_xact_id pg_current_snapshot pg_export_snapshot pg_notify overlaps date_bin" +
+	" jsonb_insert jsonb_path_query jsonb_path_exists jsonb_to_record jsonb_to_recordset json_to_recordset jsonb_populate_record" +
+	" json_populate_record json_populate_recordset array_fill corr covar_pop covar_samp to_tsvector to_tsquery "
 
 func undefined(name string, args []expr.Expr) error {
 	types := make([]string, len(args))

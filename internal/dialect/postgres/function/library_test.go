@@ -51,7 +51,9 @@ func TestFunctionsKeepToTheirTypesAtTheExtremes(t *testing.T) {
 			try = func(args []value.Value) {
 				if len(args) < len(o.params) {
 					for _, v := range extremes(o.params[len(args)]) {
-						try(append(args, v))
+						if try(append(args, v)); len(o.params) > 4 { // or there are too many combinations
+							break
+						}
 					}
 				} else if v, err := o.run(call{l, args, &site{types: o.params, result: o.result}}); err == nil && !v.IsNull() && v.Kind() != o.result.Kind {
 					t.Errorf("%s%v = %v, which is no %s", name, args, v, datum.Name(o.result))

@@ -93,7 +93,7 @@ var stringFunctions = []builtin{
 
 	{"encode(bytea,text) text", encode},
 	{"decode(text,text) bytea", decode},
-	{"gen_random_uuid uuidv4() uuid!", func(call) (value.Value, error) { return text(uuid.NewString()) }},
+	{"gen_random_uuid uuidv4 uuid_generate_v4() uuid!", func(call) (value.Value, error) { return text(uuid.NewString()) }},
 }
 
 func text(s string) (value.Value, error) { return value.String(s), nil }

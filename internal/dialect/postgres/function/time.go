@@ -22,12 +22,17 @@ var timeFunctions = slices.Concat(momentFunctions("timestamptz", datum.Timestamp
 		return datum.Moment(time.UnixMicro(int64(math.Round(min(max(c.float(0), -1e12), 1e12) * 1e6))).UTC())
 	}},
 	{"timezone(text,timestamptz) timestamp", inZone(func(v value.Value, zone *time.Location) value.Value { return v.Rezone(time.UTC, zone) })},
-	{"timezone(text,timestamp) timestamptz", inZone(func(v value.Value, zone *time.Location) value.Value { return v.Rezone(zone, time.UTC) })},
+	{"timezone(text,timestamp) timestamptz", inZone(func(v value.Value, zone *time.Location) value.Value {
+		return value.DateTime(value.CivilOf(datum.Instant(v.Civil(), zone).UTC()), value.MaxTimeScale)
+	})},
 
 	{"+(date,int4) date", func(c call) (value.Value, error) { return addDays(c.args[0], c.int(1)) }},
 	{"+(int4,date) date", func(c call) (value.Value, error) { return addDays(c.args[1], c.int(0)) }},
 	{"-(date,int4) date", func(c call) (value.Value, error) { return addDays(c.args[0], -c.int(1)) }},
-	{"-(date,date) int4", func(c call) (value.Value, error) { return value.Int(between(c.args[0], c.args[1]).Days), nil }},
+	{"-(date,date) int4", func(c call) (value.Value, error) {
+		v, err := between(c)
+		return value.Int(v.Interval().Days), err
+	}},
 	{"+(date,interval|time) timestamp", shifting(datum.Timestamp, 0, 1)},
 	{"-(date,interval) timestamp", shifting(datum.Timestamp, 0, -1)},
 	{"date(timestamptz) date", func(c call) (value.Value, error) { return c.retime(c.args[0], datum.Timestamptz, datum.Date) }},
@@ -58,7 +63,7 @@ func momentFunctions(name string, t value.Type) []builtin {
 		builtin{"+(" + name + ",interval) same", shifting(t, 0, 1)},
 		builtin{"+(interval," + name + ") " + name, shifting(t, 1, 1)},
 		builtin{"-(" + name + ",interval) same", shifting(t, 0, -1)},
-		builtin{"-(" + name + "," + name + ") interval", func(c call) (value.Value, error) { return datum.Span(between(c.args[0], c.args[1])) }},
+		builtin{"-(" + name + "," + name + ") interval", between},
 		builtin{"date_trunc(text," + name + ") " + name, func(c call) (value.Value, error) { return c.truncate(t) }},
 	)
 }
@@ -68,6 +73,9 @@ func fieldFunctions(name string, t value.Type) []builtin {
 		{"extract(text," + name + ") numeric", func(c call) (value.Value, error) { return c.field(t) }},
 		{"date_part(text," + name + ") float8", func(c call) (value.Value, error) {
 			v, err := c.field(t)
+			if v.IsNull() {
+				return v, err
+			}
 			return value.Float(v.Float()), err
 		}},
 	}
@@ -113,12 +121,16 @@ func (l *Library) fromInstant(at time.Time, to value.Type) (value.Value, error) 
 
 func (l *Library) retime(v value.Value, from, to value.Type) (value.Value, error) {
 	switch {
+	case datum.Infinite(v) != 0 && to == datum.Time:
+		return value.Null, nil
+	case datum.Infinite(v) != 0:
+		return datum.Infinity(datum.Infinite(v), to), nil
 	case to == datum.Interval:
 		return v, nil
 	case from == datum.Interval:
 		return timeOfDay(v.Int()), nil
 	case to == datum.Timestamptz:
-		return fromLocal(v.Civil().In(l.state.Zone), to)
+		return fromLocal(datum.Instant(v.Civil(), l.state.Zone), to)
 	}
 	return fromLocal(l.local(v, from), to)
 }
@@ -134,29 +146,42 @@ func inZone(convert func(value.Value, *time.Location) value.Value) body {
 		if !ok {
 			return value.Null, failure.New("22023", `time zone "%s" not recognized`, c.text(0))
 		}
+		if datum.Infinite(c.args[1]) != 0 {
+			return c.args[1], nil
+		}
 		return datum.Moment(convert(c.args[1], zone).Civil().In(time.UTC))
 	}
 }
 
 func addDays(date value.Value, days int) (value.Value, error) {
+	if datum.Infinite(date) != 0 {
+		return date, nil
+	}
 	return fromLocal(date.Civil().In(time.UTC).AddDate(0, 0, days), datum.Date)
 }
 
-func between(a, b value.Value) value.Interval {
+func between(c call) (value.Value, error) {
+	a, b := c.args[0], c.args[1]
+	if datum.Infinite(a) != 0 || datum.Infinite(b) != 0 {
+		return value.Null, datum.ErrIntervalRange
+	}
 	micros := a.Civil().In(time.UTC).UnixMicro() - b.Civil().In(time.UTC).UnixMicro()
-	return value.Interval{Days: micros / value.MicrosPerDay, Micros: micros % value.MicrosPerDay}
+	return datum.Span(value.Interval{Days: micros / value.MicrosPerDay, Micros: micros % value.MicrosPerDay})
 }
 
 // shifting adds or subtracts an interval, given the place of the other argument. A day past the
 // end of the new month becomes its last.
 func shifting(t value.Type, place int, sign int64) body {
 	return func(c call) (value.Value, error) {
+		if sign := datum.Infinite(c.args[place]); sign != 0 {
+			return datum.Infinity(sign, t), nil
+		}
 		at, by := c.local(c.args[place], t), c.args[1-place].Interval()
 		if by.Months != 0 || by.Days != 0 {
 			civil := value.CivilOf(at)
 			civil.Month += int(sign * by.Months)
 			civil.Day = min(civil.Day, value.DaysIn(civil.Year, civil.Month)) + int(sign*by.Days)
-			at = civil.In(at.Location())
+			at = datum.Instant(civil, at.Location())
 		}
 		return fromLocal(time.UnixMicro(at.UnixMicro()+sign*by.Micros).In(at.Location()), t)
 	}
@@ -185,9 +210,15 @@ func (c call) truncate(t value.Type) (value.Value, error) {
 	if !ok {
 		return value.Null, unknownUnit(c.text(0), t)
 	}
+	if datum.Infinite(c.args[1]) != 0 {
+		return c.args[1], nil
+	}
 	at := c.local(c.args[1], t)
 	civil := value.Civil{Year: at.Year(), Month: int(at.Month()), Day: at.Day()}
 	switch {
+	case unit.Months >= 1200: // a century starts in its year 1
+		years := int(unit.Months / 12)
+		civil = value.Civil{Year: (civil.Year-1)/years*years + 1, Month: 1, Day: 1}
 	case unit.Months > 0:
 		months := (civil.Year*12 + civil.Month - 1) / int(unit.Months) * int(unit.Months)
 		civil = value.Civil{Year: months / 12, Month: months%12 + 1, Day: 1}
@@ -196,11 +227,14 @@ func (c call) truncate(t value.Type) (value.Value, error) {
 	case unit.Micros > 0:
 		return fromLocal(at.Add(-value.CivilOf(at).Clock()%(time.Duration(unit.Micros)*time.Microsecond)), t)
 	}
-	return fromLocal(civil.In(at.Location()), t)
+	return fromLocal(datum.Instant(civil, at.Location()), t)
 }
 
 // field returns one part of a date, a time or an interval.
 func (c call) field(t value.Type) (value.Value, error) {
+	if sign := datum.Infinite(c.args[1]); sign != 0 {
+		return endlessField(strings.ToLower(c.text(0)), sign, c.result)
+	}
 	var parts map[string]int
 	var micros, epoch int64
 	if t.Kind == value.KindTime {
@@ -214,6 +248,10 @@ func (c call) field(t value.Type) (value.Value, error) {
 		parts = map[string]int{
 			"year": at.Year(), "month": int(at.Month()), "day": at.Day(), "quarter": (int(at.Month()) + 2) / 3, "doy": at.YearDay(),
 			"dow": int(at.Weekday()), "isodow": (int(at.Weekday())+6)%7 + 1, "week": week, "isoyear": year,
+			"decade": at.Year() / 10, "century": (at.Year() + 99) / 100, "millennium": (at.Year() + 999) / 1000,
+		}
+		if _, east := at.Zone(); t == datum.Timestamptz {
+			parts["timezone"], parts["timezone_hour"], parts["timezone_minute"] = east, east/3600, east/60%60
 		}
 	}
 	parts["hour"], parts["minute"], parts["microsecond"] = int(micros/3600e6), int(micros/60e6%60), int(micros%60e6)

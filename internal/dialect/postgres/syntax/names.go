@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/dialect/postgres/datum"
+	"github.com/isola/isola/internal/sqlerr"
 	"github.com/isola/isola/internal/value"
 )
 
@@ -87,6 +89,12 @@ func typeOf(n *pg.TypeName) value.Type {
 
 func namedType(name string, modifiers []int) value.Type {
 	named, err := datum.Named(name, modifiers)
+	if report, ok := errors.AsType[*sqlerr.Report](err); ok && report.State == "42704" { // it may be an enum's
+		element, isArray := strings.CutSuffix(name, "[]")
+		if named, err = datum.Unresolved(element), nil; isArray {
+			named, err = datum.ArrayOf(named)
+		}
+	}
 	if err != nil {
 		refuse(err)
 	}

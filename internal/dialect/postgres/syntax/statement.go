@@ -11,6 +11,9 @@ import (
 
 // statement returns a statement's tree and its tag.
 func (t *translator) statement(n *pg.Node) (ast.Statement, string) {
+	if s, tag := t.typeStatement(n); s != nil {
+		return s, tag
+	}
 	switch s := n.Node.(type) {
 	case *pg.Node_SelectStmt:
 		return t.query(s.SelectStmt), "SELECT"
@@ -93,7 +96,7 @@ func (t *translator) prepare(s *pg.PrepareStmt) ast.Statement {
 	}
 	prepare := &ast.Prepare{Name: s.Name, Text: text(t.text[l.at:])}
 	for _, n := range s.Argtypes {
-		prepare.Types = append(prepare.Types, typeOf(n.GetTypeName()))
+		prepare.Types = append(prepare.Types, t.resolvedType(n.GetTypeName()))
 	}
 	return prepare
 }
