@@ -51,6 +51,7 @@ func (d *Draft) RefreshEnums(db *Database) {
 						c.Type.Definition = definition
 					}
 				}
+				t.Link()
 				d.PutTable(t)
 			}
 		}

@@ -42,9 +42,10 @@ var numberFunctions = slices.Concat(
 		{"sqrt(numeric) same", squareRoot},
 		{"power pow ^(float8,float8) same", power},
 		{"power pow ^(numeric,numeric) same", power},
-		{"exp(float8|numeric) same", func(c call) (value.Value, error) { return c.approximate(math.Exp(c.float(0))) }},
-		{"ln(float8|numeric) same", logarithm(math.Log)},
-		{"log log10(float8|numeric) same", logarithm(math.Log10)},
+		{"exp(float8) same", func(c call) (value.Value, error) { return c.approximate(math.Exp(c.float(0))) }},
+		{"exp(numeric) same", exactExp},
+		{"ln(float8|numeric) same", logarithm(math.Log, value.Null)},
+		{"log log10(float8|numeric) same", logarithm(math.Log10, value.Decimal(10, 0))},
 		{"pi() float8", func(call) (value.Value, error) { return value.Float(math.Pi), nil }},
 		{"random() float8!", func(call) (value.Value, error) { return value.Float(rand.Float64()), nil }},
 	})
@@ -102,51 +103,43 @@ func rounding(r value.Rounding) body {
 	}
 }
 
-// approximate returns a float's result in the first argument's type. A numeric's last digit may
-// therefore differ from PostgreSQL's.
+// approximate returns a float that is infinite only if the first argument is.
 func (c call) approximate(f float64) (value.Value, error) {
-	if err := datum.CheckFloat(f, math.IsInf(c.float(0), 0), true); err != nil || c.args[0].Kind() == value.KindFloat {
-		return datum.Float(f, datum.Float8), err
-	}
-	if math.IsNaN(f) {
-		return value.NaN, nil
-	}
-	scale := significantDigits
-	if f != 0 {
-		scale -= int(math.Log10(math.Abs(f)))
-	}
-	return value.Float(f).Decimal().Rescale(min(max(scale, c.args[0].Scale()), datum.MaxScale), value.HalfAway), nil
+	return datum.Float(f, datum.Float8), datum.CheckFloat(f, math.IsInf(c.float(0), 0), true)
 }
 
 func squareRoot(c call) (value.Value, error) {
 	if c.float(0) < 0 {
 		return value.Null, failure.New("2201F", "cannot take square root of a negative number")
 	}
-	root, err := c.approximate(math.Sqrt(c.float(0)))
-	if n := c.args[0]; err == nil && n.Kind() == value.KindDecimal {
+	if n := c.args[0]; n.Kind() == value.KindDecimal {
 		weight, _ := leadingGroup(n)
-		root = exactRoot(n, min(max(significantDigits-2*weight-1, n.Scale()), datum.MaxScale))
+		return exactRoot(n, min(max(significantDigits-2*weight-1, n.Scale()), datum.MaxScale)), nil
 	}
-	return root, err
+	return c.approximate(math.Sqrt(c.float(0)))
 }
 
 func power(c call) (value.Value, error) {
 	switch x, y := c.float(0), c.float(1); {
 	case x == 0 && y < 0:
 		return value.Null, failure.New("2201F", "zero raised to a negative power is undefined")
-	case x < 0 && y != math.Floor(y):
+	case x < 0 && y > math.Floor(y):
 		return value.Null, failure.New("2201F", "a negative number raised to a non-integer power yields a complex result")
+	case c.result == datum.Numeric:
+		return c.exactPower()
 	default:
 		return c.approximate(math.Pow(x, y))
 	}
 }
 
-func logarithm(log func(float64) float64) body {
+func logarithm(log func(float64) float64, base value.Value) body {
 	return func(c call) (value.Value, error) {
 		if c.float(0) == 0 {
 			return value.Null, failure.New("2201E", "cannot take logarithm of zero")
 		} else if c.float(0) < 0 {
 			return value.Null, failure.New("2201E", "cannot take logarithm of a negative number")
+		} else if c.result == datum.Numeric {
+			return c.exactLog(base)
 		}
 		return c.approximate(log(c.float(0)))
 	}

@@ -154,7 +154,7 @@ func (d *tableDefinition) alter(c *pg.AlterTableCmd) {
 	case pg.AlterTableType_AT_AlterColumnType:
 		column := c.Def.GetColumnDef()
 		checkCollation(column.CollClause.GetCollname())
-		change := &ast.SetType{Column: c.Name, Type: t.resolvedType(column.TypeName)}
+		change := &ast.SetType{Column: c.Name, Type: d.resolvedType(column.TypeName)}
 		if column.RawDefault != nil {
 			change.Using = writeExpr(column.RawDefault)
 		}

@@ -35,7 +35,7 @@ func (d *tableDefinition) addColumn(def *pg.ColumnDef, optional bool) {
 		column.Type, column.NotNull, defaults = namedType(name, nil), true, 1
 		put.Sequence = &ast.SequenceOptions{Size: column.Type.Size}
 	} else {
-		column.Type = t.resolvedType(def.TypeName)
+		column.Type = d.resolvedType(def.TypeName)
 	}
 	d.columns = append(d.columns, put)
 	for _, c := range withAttributes(def.Constraints) {
