@@ -3,8 +3,6 @@ package catalog
 import (
 	"cmp"
 	"slices"
-
-	"github.com/isola/isola/internal/value"
 )
 
 // DefaultSchema is the schema that a database starts with, in a dialect that has schemas.
@@ -32,16 +30,6 @@ type Enum struct {
 	Ranks   []string `json:"ranks"` // see value.Enum
 	Comment string   `json:"comment,omitempty"`
 	Number  uint64   `json:"number"`
-}
-
-// Type returns the type of its values.
-func (e Enum) Type() value.Type {
-	members, rank := make([]value.Member, len(e.Labels)), ""
-	for i, label := range e.Labels {
-		rank = value.RankBetween(rank, "")
-		members[i] = value.Member{Rank: rank, Label: label}
-	}
-	return value.NewEnum(uint32(e.Number), e.Name, members)
 }
 
 // AllSchemas lists the database's schemas.

@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/isola/isola/internal/dialect/postgres/datum"
+	"github.com/isola/isola/internal/dialect/postgres/definition"
 	"github.com/isola/isola/internal/dialect/postgres/failure"
 	"github.com/isola/isola/internal/value"
 )
@@ -89,7 +90,7 @@ func format(c call) (_ value.Value, err error) {
 		case m[3] == "I" && c.args[at].IsNull():
 			err = failure.New("22004", "null values cannot be formatted as an SQL identifier")
 		case m[3] == "I":
-			s = QuoteName(c.show(c.args[at], c.types[at]))
+			s = definition.Quote(c.show(c.args[at], c.types[at]))
 		case !c.args[at].IsNull():
 			s = c.show(c.args[at], c.types[at])
 		}
