@@ -82,6 +82,9 @@ func Case(conditions, results []Expr, t value.Type) Expr {
 
 // With evaluates e once and then the body, which reads that value as often as it likes.
 func With(e Expr, body func(Expr) Expr) Expr {
+	if e.Literal != nil || e.Early != nil { // its conversions are computed before there would be a value to hold
+		return body(e)
+	}
 	place, held := new(value.Value), e
 	held.Eval, held.Unrounded = Slot(place, e.Type).Eval, nil
 	result := body(held)

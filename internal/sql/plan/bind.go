@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/isola/isola/internal/sql/ast"
@@ -26,6 +27,7 @@ type term struct {
 	// unmatched is set if it asks that there be no such row, as an anti-join would.
 	unmatched  bool
 	wording    *wording // of a condition that the detector can test again
+	null       bool     // it is NULL whatever the rows
 	aggregated bool
 	correlated bool // it reads a row of an enclosing block
 	varies     bool // it can change within one execution
@@ -118,6 +120,14 @@ func (b *block) derive(operand ast.Expr, f func(term) expr.Expr) (term, error) {
 	return term{Expr: f(t)}, nil
 }
 
+func (b *block) bindCast(e *ast.Cast) (term, error) {
+	t, err := b.bind(e.Operand)
+	if err != nil {
+		return term{}, err
+	}
+	return term{Expr: b.Language.Cast(t.Expr, e.Type), null: t.null}, nil
+}
+
 func (b *block) bindNode(e ast.Expr) (term, error) {
 	if t, ok := b.standIns[e]; ok {
 		return t, nil
@@ -136,7 +146,7 @@ func (b *block) bindNode(e ast.Expr) (term, error) {
 	case *ast.Grouping:
 		return b.bindGrouping(e)
 	case *ast.Cast:
-		return b.derive(e.Operand, func(t term) expr.Expr { return b.Language.Cast(t.Expr, e.Type) })
+		return b.bindCast(e)
 	case *ast.Collate:
 		return b.derive(e.Operand, func(t term) expr.Expr {
 			text := b.text(t)
@@ -221,7 +231,17 @@ func (b *block) literal(l *ast.Literal) term {
 	if e.Bits = l.Bits; l.Binary {
 		e.Type.Collation = value.Binary
 	}
-	return term{Expr: e}
+	return term{Expr: e, null: l.Value.IsNull()}
+}
+
+// passingNulls returns a result that is NULL if any operand is. Where one is known to be, PostgreSQL
+// computes none of those that depend on a row, so they cannot fail.
+func (b *block) passingNulls(result term, operands ...term) term {
+	result.null = b.strict() && slices.ContainsFunc(operands, func(t term) bool { return t.null })
+	if result.null && slices.ContainsFunc(operands, func(t term) bool { return t.varies }) {
+		result.Eval = expr.Constant(value.Null, result.Type).Eval
+	}
+	return result
 }
 
 // convert gives a term the type of a comparison, doing the work once if the term does not vary.

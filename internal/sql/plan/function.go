@@ -106,6 +106,9 @@ func (b *block) bindCall(e *ast.Call) (term, error) {
 		return b.expand(e, cmp.Or(g.Packed, g), args)
 	}
 	call, err := b.Language.Call(e.Name, exprsOf(args))
+	if slices.Contains([]string{"+", "-", "*", "/", "%"}, e.Name) {
+		return b.passingNulls(term{Expr: call}, args...), err
+	}
 	return term{Expr: call}, err
 }
 

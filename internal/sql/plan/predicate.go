@@ -47,6 +47,9 @@ func (b *block) compareAs(t value.Type, op ast.CompareOp, left, right term) term
 	if op == ast.Equal && left.varies && right.varies {
 		result.equalities = []equality{{left.as(l), right.as(r)}}
 	}
+	if op&ast.NullSafe == 0 {
+		return b.passingNulls(result, left, right)
+	}
 	return result
 }
 
@@ -132,14 +135,18 @@ func (b *block) bindBetween(e *ast.Between) (term, error) {
 		return term{}, err
 	}
 	t := b.compared(ast.GreaterOrEqual, exprsOf(operands)...)
-	return holding(operands[0], func(operand term) term {
+	within := holding(operands[0], func(operand term) term {
 		if e.Not {
 			return logic(true, []term{b.compareAs(t, ast.Less, operand, operands[1]), b.compareAs(t, ast.Greater, operand, operands[2])})
 		}
 		return logic(false, []term{
 			b.compareAs(t, ast.GreaterOrEqual, operand, operands[1]), b.compareAs(t, ast.LessOrEqual, operand, operands[2]),
 		})
-	}), nil
+	})
+	if operands[0].null || operands[1].null && operands[2].null {
+		within = b.passingNulls(within, operands...)
+	}
+	return within, nil
 }
 
 func (b *block) bindIn(e *ast.In) (term, error) {
@@ -242,6 +249,9 @@ func (b *block) conjuncts(e ast.Expr, clause string) (terms []term, err error) {
 	}
 	b.clause = clause
 	t, err := b.bindWorded(e)
+	if within, ok := e.(*ast.Between); ok && !within.Not && containsExpr([]ast.Expr{within.Low, within.High}, &ast.Literal{}) {
+		t = b.passingNulls(t, t, term{null: true}) // it is never true, and false is as good as NULL here
+	}
 	if c, ok := e.(*ast.Compare); ok && c.Op == ast.Equal && b.outer != nil && len(t.refs) > 0 {
 		b.noteEquated(c.Left)
 		b.noteEquated(c.Right)
