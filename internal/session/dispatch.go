@@ -33,6 +33,13 @@ func (s lenient) dispatch(st *Statement, params []value.Value, sink Sink) (r Res
 		err = s.define(st, t)
 	case *ast.Accounts, *ast.Grant, *ast.Nothing:
 		err = s.administer(st)
+	case *ast.Report:
+		if t.Commits {
+			err = s.commitImplicitly()
+		}
+		if err == nil {
+			return s.runPlan(st, params, sink)
+		}
 	case *ast.SelectInto:
 		return s.selectInto(st, t, params)
 	case *ast.Set, *ast.Kill, *ast.Prepare, *ast.Execute:

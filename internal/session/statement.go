@@ -192,7 +192,7 @@ func (s *Session) prepare(text string) (*Statement, error) {
 		return nil, err
 	}
 	switch st.tree.(type) {
-	case *ast.Prepare, *ast.Execute, *ast.Deallocate:
+	case *ast.Prepare, *ast.Execute, *ast.Deallocate, *ast.Load:
 		return nil, sqlerr.NotPreparable
 	case *ast.Query, *ast.Insert, *ast.Update, *ast.Delete, *ast.Explain, *ast.Report:
 		described, err := plan.Build(s.environment(&opener{Session: s, statement: st, describing: true}), st.tree, make([]value.Value, st.Params))

@@ -1,14 +1,12 @@
 // Package mariadb is the MariaDB dialect. It holds the system variables, the SHOW statements and
 // information_schema, and joins them to its subpackages: syntax for the grammar, function for
-// coercions and built-ins, and failure for errors.
+// coercions and built-ins, definition for SHOW CREATE, and failure for errors.
 package mariadb
 
 import (
-	"fmt"
-	"strings"
-
 	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/dialect"
+	"github.com/isola/isola/internal/dialect/mariadb/definition"
 	"github.com/isola/isola/internal/dialect/mariadb/failure"
 	"github.com/isola/isola/internal/dialect/mariadb/function"
 	"github.com/isola/isola/internal/dialect/mariadb/syntax"
@@ -56,36 +54,12 @@ type front struct {
 func (*front) ParseExpr(text string) (ast.Expr, error)   { return syntax.ParseExpr(text) }
 func (*front) RenameColumn(text, from, to string) string { return syntax.RenameColumn(text, from, to) }
 
-func quoteAll(names []string) string {
-	quoted := make([]string, len(names))
-	for i, name := range names {
-		quoted[i] = syntax.QuoteName(name)
-	}
-	return strings.Join(quoted, ", ")
-}
-
 func quoteTable(name catalog.Name) string {
 	return syntax.QuoteName(name.Database) + "." + syntax.QuoteName(name.Table)
 }
 
 func (*front) DescribeForeignKey(child *catalog.Table, fk catalog.ForeignKey) string {
-	return quoteTable(child.Name) + ", " + foreignKeyDefinition(child, fk)
-}
-
-func foreignKeyDefinition(child *catalog.Table, fk catalog.ForeignKey) string {
-	parent := quoteTable(fk.Parent)
-	if fk.Parent.Database == child.Name.Database {
-		parent = syntax.QuoteName(fk.Parent.Table)
-	}
-	text := fmt.Sprintf("CONSTRAINT %s FOREIGN KEY (%s) REFERENCES %s (%s)",
-		syntax.QuoteName(fk.Name), quoteAll(fk.Columns), parent, quoteAll(fk.ParentColumns))
-	if fk.OnDelete != catalog.Restrict {
-		text += " ON DELETE " + string(fk.OnDelete)
-	}
-	if fk.OnUpdate != catalog.Restrict {
-		text += " ON UPDATE " + string(fk.OnUpdate)
-	}
-	return text
+	return quoteTable(child.Name) + ", " + definition.ForeignKey(child, fk)
 }
 
 func (f *front) Variable(v *ast.Variable, assign *expr.Expr) (expr.Expr, error) {

@@ -1,6 +1,7 @@
 package mariadb
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -17,7 +18,11 @@ import (
 
 type settings = dialect.Settings
 
-const yearOfSeconds = 365 * 24 * 60 * 60
+const (
+	yearOfSeconds = 365 * 24 * 60 * 60
+
+	defaultCharset, defaultCollation = "utf8mb4", "utf8mb4_general_ci"
+)
 
 var groupConcatMaxLen = integer("group_concat_max_len", 1<<20, 4, 1<<30, nil)
 
@@ -85,11 +90,24 @@ func statementVariables() []*dialect.Variable {
 		},
 		ofSession("last_insert_id", func(h dialect.Host) value.Value { return value.Int(int64(h.Info().LastInsertID)) }),
 		ofSession("warning_count", func(h dialect.Host) value.Value { return value.Int(int64(h.State().WarningCount)) }),
+		ofDatabase("character_set_database", syntax.CharsetOf),
+		ofDatabase("collation_database", func(c value.Collation) string { return syntax.CollationNames[c] }),
 		// These are permissions and hints: ignoring them changes no result.
 		toggle("unique_checks", true, nil), toggle("sql_log_bin", true, nil), toggle("sql_notes", true, nil),
 		integer("net_read_timeout", 30, 1, yearOfSeconds, nil), integer("net_write_timeout", 60, 1, yearOfSeconds, nil),
 		integer("interactive_timeout", 28800, 1, yearOfSeconds, nil),
+		{Names: []string{"optimizer_switch"}, Default: value.String(""), Parse: parseText},
 	}
+}
+
+// ofDatabase makes a variable that spells the default collation of the session's database.
+func ofDatabase(name string, spell func(value.Collation) string) *dialect.Variable {
+	return &dialect.Variable{Names: []string{name}, Default: value.String(spell(syntax.DefaultCollation)), Compute: func(h dialect.Host) value.Value {
+		if db := h.Catalog().Database(h.Info().Database); db != nil {
+			return value.String(spell(db.Collation))
+		}
+		return value.String(spell(syntax.DefaultCollation))
+	}}
 }
 
 func serverVariables() []*dialect.Variable {
@@ -107,25 +125,28 @@ func serverVariables() []*dialect.Variable {
 // fixedVariables tell clients how the server behaves. Setting one to anything else is not supported.
 func fixedVariables() (all []*dialect.Variable) {
 	zone, _ := time.Now().Zone()
-	for name, text := range map[string]string{"version": Version, "version_comment": "Isola", "system_time_zone": zone, "character_set_system": "utf8mb4"} {
+	for name, text := range map[string]string{
+		"version": Version, "version_comment": "Isola", "system_time_zone": zone, "character_set_system": defaultCharset,
+		"version_compile_os": runtime.GOOS, "have_ssl": "DISABLED", "have_query_cache": "NO", "query_cache_type": "OFF",
+	} {
 		all = append(all, &dialect.Variable{Names: []string{name}, Default: value.String(text), GlobalOnly: true, Fixed: true})
 	}
 	for name, text := range map[string]string{
-		"default_storage_engine": "InnoDB",
-		"character_set_server":   "utf8mb4", "character_set_database": "utf8mb4",
-		"collation_server": "utf8mb4_general_ci", "collation_database": "utf8mb4_general_ci", "init_connect": "",
+		"default_storage_engine": engineName, "storage_engine": engineName, "init_connect": "",
+		"character_set_server": defaultCharset, "collation_server": defaultCollation,
 	} {
 		all = append(all, fixed(&dialect.Variable{Names: []string{name}, Default: value.String(text), Parse: parseText}))
 	}
 	for name, n := range map[string]int64{
 		"auto_increment_increment": 1, "auto_increment_offset": 1, "div_precision_increment": 4, "lower_case_table_names": 0,
-		"innodb_autoinc_lock_mode": 1, "innodb_flush_log_at_trx_commit": 1, "net_buffer_length": 16384,
+		"innodb_autoinc_lock_mode": 1, "innodb_flush_log_at_trx_commit": 1, "net_buffer_length": 16384, "query_cache_size": 0, "protocol_version": 10,
 	} {
 		all = append(all, fixed(integer(name, n, 0, 1<<31, nil)))
 	}
 	for name, on := range map[string]bool{
 		"log_bin": false, "performance_schema": false, "sql_auto_is_null": false, "sql_safe_updates": false, "sql_quote_show_create": true,
 		"innodb_deadlock_detect": true, "innodb_rollback_on_timeout": false, "explicit_defaults_for_timestamp": true,
+		"check_constraint_checks": true, "local_infile": true, "innodb_strict_mode": true, "lower_case_file_system": false,
 	} {
 		all = append(all, fixed(toggle(name, on, nil)))
 	}

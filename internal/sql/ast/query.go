@@ -272,7 +272,9 @@ type Report struct {
 	// About is the table, database or account that it concerns.
 	About         catalog.Name
 	Account       *catalog.AccountID
+	Tables        []catalog.Name // if it concerns several
 	Full, Global  bool
+	Commits       bool // the open transaction, first
 	Like          Expr // on the first column
 	Where         Expr
 	Limit, Offset Expr

@@ -161,4 +161,8 @@ type Column struct {
 type View struct {
 	Columns []Column
 	Rows    func() ([][]value.Value, error)
+	// Pinned gives, for some columns by name, the one value that the query's conditions let through,
+	// and Unused names those that it never reads. The planner sets both, and Rows may save work by them.
+	Pinned map[string]Eval
+	Unused map[string]bool
 }

@@ -1,6 +1,10 @@
 package expr
 
-import "github.com/isola/isola/internal/value"
+import (
+	"slices"
+
+	"github.com/isola/isola/internal/value"
+)
 
 // A Listing is a view that has its columns and awaits its rows.
 type Listing struct{ View }
@@ -33,4 +37,19 @@ func Cell(content any) value.Value {
 		return cell
 	}
 	return value.Null
+}
+
+// PinnedText returns the text that a column must equal, if there is one.
+func (v *View) PinnedText(column string) (text string, pinned bool) {
+	if eval := v.Pinned[column]; eval != nil {
+		if wanted, err := eval(); err == nil && wanted.Kind() == value.KindString { // the condition itself reports an error
+			return wanted.Str(), true
+		}
+	}
+	return "", false
+}
+
+// Uses reports whether the view has a column that the query may read.
+func (v *View) Uses(column string) bool {
+	return !v.Unused[column] && slices.ContainsFunc(v.Columns, func(c Column) bool { return c.Name == column })
 }

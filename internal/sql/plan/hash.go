@@ -75,6 +75,7 @@ func (b *block) joinTable(s *source, p path, conditions []term, available source
 
 // joinRows reads a source that is not a table.
 func (b *block) joinRows(s *source, conditions []term, available sourceSet) (rows exec.Source) {
+	s.hint(conditions)
 	all := func(conditions []term) exec.Source { return filtered(s.rows, conditions) }
 	if s.fixed {
 		rows = b.hashJoin(s, conditions, available, all)

@@ -198,6 +198,8 @@ func (p *planner) statement(statement ast.Statement) error {
 			return p.deleteJoined(s)
 		}
 		return p.delete(s)
+	case *ast.Load:
+		return p.load(s)
 	case *ast.Copy:
 		if s.Query != nil {
 			return p.copyOut(s)

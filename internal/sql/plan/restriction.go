@@ -29,6 +29,7 @@ type restriction struct {
 	shape  shape
 	isNull bool // the point may be NULL, which a unique index can repeat
 	bounds func(exec.KeyPart) exec.Bounds
+	equals expr.Eval // the point, if it is the same throughout an execution
 
 	terms []*restriction
 	union bool
@@ -78,7 +79,9 @@ func (p *planner) restrictCompare(subject term, op ast.CompareOp, probe term, co
 		return part.Compare(op, converted.Eval)
 	})
 	if r != nil {
-		r.isNull = op&ast.NullSafe != 0
+		if r.isNull = op&ast.NullSafe != 0; op == ast.Equal && !probe.varies {
+			r.equals = converted.Eval
+		}
 	}
 	return r
 }

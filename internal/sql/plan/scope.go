@@ -33,6 +33,7 @@ type source struct {
 	index   *catalog.Index // that is read, once it is planned
 	row     isolation.Row  // the current one, as stored
 	rows    exec.Source
+	listed  *expr.View // that makes the rows, if any does
 	fixed   bool       // the rows are the same throughout an execution
 	inner   *selection // or a derived table that is yet to be planned
 	// plan, unless nil, makes rows, once it is known which columns are used.
@@ -103,7 +104,7 @@ func (p *planner) tableSource(t *catalog.Table, alias string) *source {
 func (p *planner) viewSource(v *expr.View, alias string) *source {
 	p.plan.Transient = true
 	s := p.newSource(alias, v.Columns, make([]value.Value, len(v.Columns)))
-	s.rows, s.fixed = exec.Replay(p.State, expr.Once(p.State, v.Rows), s.slots), true
+	s.rows, s.fixed, s.listed = exec.Replay(p.State, expr.Once(p.State, v.Rows), s.slots), true, v
 	return s
 }
 

@@ -8,6 +8,8 @@ import (
 
 	"github.com/isola/isola/internal/dialect/mariadb/failure"
 	"github.com/isola/isola/internal/session"
+	"github.com/isola/isola/internal/sql/expr"
+	"github.com/isola/isola/internal/value"
 	"github.com/isola/isola/internal/wire"
 )
 
@@ -100,6 +102,8 @@ func (c *connection) answer(code byte, d *decoder) error {
 		}
 		c.writeEnd(0, false)
 		return nil
+	case mysql.COM_STATISTICS:
+		return c.statistics()
 	case mysql.COM_FIELD_LIST:
 		return c.fieldList(d.terminated())
 	case mysql.COM_INIT_DB:
@@ -125,5 +129,26 @@ func (c *connection) query(text string) error {
 			return err
 		}
 	}
+	return nil
+}
+
+// A statusLine collects SHOW STATUS as the one line that answers COM_STATISTICS.
+type statusLine map[string]string
+
+func (statusLine) Columns([]expr.Column) error { return nil }
+
+func (s statusLine) Row(row []value.Value) error {
+	s[row[0].Str()] = row[1].Str()
+	return nil
+}
+
+func (c *connection) statistics() error {
+	status := statusLine{}
+	if _, _, err := c.session.Query("SHOW STATUS", false, status); err != nil {
+		return err
+	}
+	c.begin()
+	c.out = fmt.Appendf(c.out, "Uptime: %s  Threads: %s", status["Uptime"], status["Threads_connected"])
+	c.end()
 	return nil
 }

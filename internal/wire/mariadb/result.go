@@ -47,6 +47,12 @@ func (c *connection) writeOK(r session.Result, more bool) {
 	switch t := r.Tree.(type) {
 	case *ast.Update:
 		c.appendSummary(fmt.Appendf(summary[:0], "Rows matched: %d  Changed: %d  Warnings: %d", r.Records, r.Affected, r.Warnings))
+	case *ast.Load:
+		deleted, skipped := uint64(0), r.Duplicates
+		if t.Replace {
+			deleted, skipped = skipped, deleted
+		}
+		c.appendSummary(fmt.Appendf(summary[:0], "Records: %d  Deleted: %d  Skipped: %d  Warnings: %d", r.Records, deleted, skipped, r.Warnings))
 	case *ast.Insert:
 		if len(t.Rows) != 1 {
 			c.appendSummary(fmt.Appendf(summary[:0], "Records: %d  Duplicates: %d  Warnings: %d", r.Records, r.Duplicates, r.Warnings))
@@ -92,6 +98,7 @@ type resultWriter struct {
 	from         int
 	fromSequence byte
 	broken       error // of the socket
+	upload       *upload
 }
 
 func (w *resultWriter) start(prepared *statement) session.Sink {
@@ -101,6 +108,7 @@ func (w *resultWriter) start(prepared *statement) session.Sink {
 
 // finish ends a statement's answer, or takes back what is unsent of it and returns its error.
 func (w *resultWriter) finish(r session.Result, more bool, err error) error {
+	w.endUpload()
 	switch {
 	case err != nil && w.from >= 0:
 		w.out, w.sequence = w.out[:w.from], w.fromSequence

@@ -35,6 +35,7 @@ var (
 	VariableValue     = Form{1231, "42000", "Variable '%s' can't be set to the value of '%s'"}
 	VariableType      = Form{1232, "42000", "Incorrect argument type to variable '%s'"}
 	VariableScope     = Form{1238, "HY000", "Variable '%s' is a %s variable"}
+	LocalFilesOff     = Form{4166, "HY000", "The used command is not allowed because the MariaDB server or client has disabled the local infile capability"}
 	UnknownTimeZone   = Form{1298, "HY000", "Unknown or incorrect time zone: '%s'"}
 	PasswordFormat    = Form{1372, "HY000", "Password hash should be a 41-digit hexadecimal number"}
 	DerivedAlias      = Form{1248, "42000", "Every derived table must have its own alias"}
@@ -122,6 +123,8 @@ var conditions = map[sqlerr.Condition]Form{
 	sqlerr.StaleSnapshot:     {1020, "HY000", "Record has changed since last read in table '%s'; try restarting transaction"},
 	sqlerr.DefinitionChanged: {1412, "HY000", "Table definition has changed, please retry transaction"},
 	sqlerr.Interrupted:       {1317, "70100", "Query execution was interrupted"},
+	sqlerr.FieldsMissing:     {1261, "01000", "Row %d doesn't contain data for all columns"},
+	sqlerr.FieldsLeftOver:    {1262, "01000", "Row %d was truncated; it contained more data than there were input columns"},
 	sqlerr.StatementTimeout:  {1969, "70100", "Query execution was interrupted (max_statement_time exceeded)"},
 	sqlerr.SessionKilled:     {1927, "70100", "Connection was killed"},
 	sqlerr.InTransaction:     {1568, "25001", "Transaction characteristics can't be changed while a transaction is in progress"},

@@ -4,7 +4,6 @@ import (
 	"encoding/hex"
 	"strings"
 
-	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/sql/ast"
 	"github.com/isola/isola/internal/sqlerr"
 )
@@ -47,11 +46,12 @@ func (c *cursor) control() ast.Statement {
 		return c.kill()
 	case "GRANT", "REVOKE":
 		return c.grant(first == "REVOKE")
+	case "LOAD":
+		return c.load()
 	case "FLUSH":
-		if !c.accept("PRIVILEGES") {
-			unsupported("FLUSH " + c.keyword(c.i))
-		}
-		return &ast.Nothing{Commits: true, Needs: catalog.Reload}
+		return c.flush()
+	case "ANALYZE":
+		return c.analyze()
 	}
 	if s := c.prepared(first); s != nil {
 		return s

@@ -108,7 +108,7 @@ func (p *Parser) cutWait(from int) *time.Duration {
 // gaps lists, by their leading words, statements of MariaDB's that marino takes for syntax errors.
 var gaps = [][]string{
 	{"CREATE", "SEQUENCE"}, {"CREATE", "ROLE"}, {"ALTER", "ONLINE"}, {"ALTER", "IGNORE"}, {"ALTER", "TABLE", "IF"},
-	{"ANALYZE"}, {"BACKUP"}, {"CHECK"}, {"HANDLER"}, {"INSTALL"}, {"LOAD"}, {"REPAIR"}, {"SHUTDOWN"}, {"VALUES"},
+	{"BACKUP"}, {"CHECK"}, {"HANDLER"}, {"INSTALL"}, {"REPAIR"}, {"SHUTDOWN"}, {"VALUES"},
 }
 
 // gapsWithin lists such clauses.

@@ -1,31 +1,43 @@
 package syntax
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/isola/isola/internal/sql/ast"
 )
 
-var reportSynonyms = map[string]string{"SCHEMAS": "DATABASES", "FIELDS": "COLUMNS", "INDEXES": "INDEX", "KEYS": "INDEX"}
+// reportNames gives the usual name for one or two words after SHOW.
+var reportNames = map[string]string{
+	"SCHEMAS": "DATABASES", "FIELDS": "COLUMNS", "INDEXES": "INDEX", "KEYS": "INDEX", "CHARACTER SET": "CHARSET", "STORAGE ENGINES": "ENGINES",
+	"TABLE STATUS": "TABLE STATUS", "PROCEDURE STATUS": "ROUTINES", "FUNCTION STATUS": "ROUTINES", "PACKAGE STATUS": "ROUTINES",
+	"CREATE TABLE": "CREATE TABLE", "CREATE VIEW": "CREATE VIEW", "CREATE DATABASE": "CREATE DATABASE", "CREATE SCHEMA": "CREATE DATABASE",
+}
 
 func (c *cursor) show() ast.Statement {
 	r := &ast.Report{Full: c.accept("FULL"), Global: c.scope(ast.ScopeSession) == ast.ScopeGlobal}
 	if r.Name = c.keyword(c.i); r.Name == "" {
 		c.fail()
 	}
-	if c.i++; reportSynonyms[r.Name] != "" {
-		r.Name = reportSynonyms[r.Name]
+	c.i++
+	if name := reportNames[r.Name+" "+c.keyword(c.i)]; name != "" {
+		r.Name = name
+		c.i++
+	} else if c.are(c.i-1, "PACKAGE", "BODY", "STATUS") {
+		r.Name = "ROUTINES"
+		c.i += 2
 	}
+	r.Name = cmp.Or(reportNames[r.Name], r.Name)
 	from := func() bool { return c.accept("FROM") || c.accept("IN") }
 	switch r.Name {
-	case "VARIABLES", "STATUS", "DATABASES", "PROCESSLIST", "WARNINGS":
+	case "VARIABLES", "STATUS", "DATABASES", "PROCESSLIST", "WARNINGS", "ERRORS", "ENGINES", "COLLATION", "CHARSET", "PLUGINS", "ROUTINES":
 	case "COLUMNS", "INDEX":
 		if !from() {
 			c.fail()
 		}
 		r.About = c.tableName()
 		fallthrough
-	case "TABLES":
+	case "TABLES", "TABLE STATUS", "TRIGGERS", "EVENTS":
 		if from() {
 			r.About.Database = c.name()
 		}
@@ -38,11 +50,13 @@ func (c *cursor) show() ast.Statement {
 			unsupported("SHOW ENGINE other than INNODB STATUS")
 		}
 		return r
-	case "CREATE":
-		if !c.accept("TABLE") {
-			unsupported("SHOW CREATE " + c.keyword(c.i))
-		}
-		r.Name, r.About = "CREATE TABLE", c.tableName()
+	case "CREATE TABLE", "CREATE VIEW":
+		r.About = c.tableName()
+		return r
+	case "CREATE DATABASE":
+		r.Full = c.accept("IF", "NOT", "EXISTS")
+		r.About.Database = c.name()
+		return r
 	default:
 		unsupported(strings.TrimSpace("SHOW " + r.Name + " " + c.keyword(c.i)))
 	}
