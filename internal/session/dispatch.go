@@ -40,6 +40,8 @@ func (s lenient) dispatch(st *Statement, params []value.Value, sink Sink) (r Res
 		if err == nil {
 			return s.runPlan(st, params, sink)
 		}
+	case *ast.WithSettings:
+		return s.withSettings(st, t, params, sink)
 	case *ast.SelectInto:
 		return s.selectInto(st, t, params)
 	case *ast.Set, *ast.Kill, *ast.Prepare, *ast.Execute:

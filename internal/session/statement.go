@@ -111,13 +111,21 @@ func (s *Session) run(st *Statement, shown string, params []value.Value, sink Si
 	}
 	s.note(st, shown)
 	s.watch(st, shown, params)
-	if limit := s.values.StatementTimeout; limit > 0 {
-		defer time.AfterFunc(limit, func() { s.Interrupt(sqlerr.StatementTimeout) }).Stop()
+	if _, setsOwn := st.tree.(*ast.WithSettings); !setsOwn {
+		defer s.limitTime()()
 	}
 	if create, ok := st.tree.(*ast.CreateTableAs); ok {
 		return s.createAs(st, create, params)
 	}
 	return s.control.dispatch(st, params, sink)
+}
+
+// limitTime starts the statement's timeout, if it has one.
+func (s *Session) limitTime() (stop func() bool) {
+	if limit := s.values.StatementTimeout; limit > 0 {
+		return time.AfterFunc(limit, func() { s.Interrupt(sqlerr.StatementTimeout) }).Stop
+	}
+	return func() bool { return false }
 }
 
 // Notices returns the warnings and remarks of the latest call.
@@ -191,11 +199,15 @@ func (s *Session) prepare(text string) (*Statement, error) {
 	if err != nil {
 		return nil, err
 	}
-	switch st.tree.(type) {
+	tree := st.tree
+	if wrapper, ok := tree.(*ast.WithSettings); ok {
+		tree = wrapper.Statement
+	}
+	switch tree.(type) {
 	case *ast.Prepare, *ast.Execute, *ast.Deallocate, *ast.Load:
 		return nil, sqlerr.NotPreparable
 	case *ast.Query, *ast.Insert, *ast.Update, *ast.Delete, *ast.Explain, *ast.Report:
-		described, err := plan.Build(s.environment(&opener{Session: s, statement: st, describing: true}), st.tree, make([]value.Value, st.Params))
+		described, err := plan.Build(s.environment(&opener{Session: s, statement: st, describing: true}), tree, make([]value.Value, st.Params))
 		if err != nil {
 			return nil, err
 		}

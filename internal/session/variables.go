@@ -1,6 +1,8 @@
 package session
 
 import (
+	"cmp"
+
 	"github.com/isola/isola/internal/dialect"
 	"github.com/isola/isola/internal/sql/ast"
 	"github.com/isola/isola/internal/sqlerr"
@@ -32,6 +34,20 @@ func (s *Session) set(t *ast.Set, values []value.Value, types []value.Type) (err
 		}
 	}
 	return nil
+}
+
+func (s *Session) withSettings(st *Statement, t *ast.WithSettings, params []value.Value, sink Sink) (r Result, err error) {
+	before := s.values.Clone()
+	if _, err := s.withOperands(&Statement{tree: &t.Set, database: st.database}, params, nil); err != nil {
+		return r, err
+	}
+	defer s.limitTime()()
+	r, err = s.control.dispatch(&Statement{tree: t.Statement, database: st.database}, params, sink)
+	for _, a := range t.Assignments {
+		v, _ := s.instance.Engine.Dialect.Variable(a.Name) // it has just been set
+		err = cmp.Or(err, s.setSession(v, before.Get(v)))
+	}
+	return r, err
 }
 
 func (s *Session) checkSetting(a ast.Setting, to value.Value) (*dialect.Variable, value.Value, error) {
@@ -89,7 +105,7 @@ func (s *Session) setSession(v *dialect.Variable, to value.Value) error {
 	if s.values.Set(v, to); v.Characteristic && !s.InTransaction() {
 		s.setCurrent(v, to)
 	}
-	if after.Mode != before.Mode {
+	if after.Mode != before.Mode || after.Statement.SelectLimit != before.Statement.SelectLimit {
 		s.forgetPlans()
 	}
 	return nil

@@ -66,16 +66,10 @@ func (f *front) describe(r *ast.Report) (*expr.View, error) {
 		l := list("View", "Create View", "character_set_client", "collation_connection")
 		return oneRow(l, t.Name.Table, definition.View(t), defaultCharset, defaultCollation), f.require(t, viewRights)
 	case r.Name == "CREATE VIEW":
-		return nil, &sqlerr.Report{Code: wrongObject, State: "HY000", Message: notOfType(t, "VIEW")}
+		return nil, failure.NotOfType.New(t.Name, "VIEW")
 	}
 	text, err := definition.Table(t)
 	return oneRow(list("Table", "Create Table"), t.Name.Table, text), err
-}
-
-const wrongObject = 1347
-
-func notOfType(t *catalog.Table, kind string) string {
-	return "'" + t.Name.String() + "' is not of type '" + kind + "'"
 }
 
 func (f *front) require(t *catalog.Table, needs catalog.Privileges) error {
@@ -116,7 +110,7 @@ func (f *front) analyze(names []catalog.Name) (*expr.View, error) {
 			case err != nil:
 				return err
 			case t.View != nil:
-				add(name.String(), "analyze", "Error", notOfType(t, "BASE TABLE"))
+				add(name.String(), "analyze", "Error", failure.NotOfType.New(t.Name, "BASE TABLE").Message)
 			}
 			add(name.String(), "analyze", "status", pick(err == nil && t.View == nil, "OK", "Operation failed"))
 		}

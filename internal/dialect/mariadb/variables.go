@@ -1,6 +1,7 @@
 package mariadb
 
 import (
+	"math"
 	"runtime"
 	"slices"
 	"strings"
@@ -78,7 +79,7 @@ func transactionVariables() []*dialect.Variable {
 
 func statementVariables() []*dialect.Variable {
 	return []*dialect.Variable{
-		sqlMode(), timeZone(), groupConcatMaxLen,
+		sqlMode(), timeZone(), selectLimit(), groupConcatMaxLen,
 		integer("max_recursive_iterations", 1000, 0, 1<<32-1, func(s *settings, n int64) { s.Statement.MaxRounds = new(uint64(n)) }),
 		toggle("foreign_key_checks", true, func(s *settings, on bool) { s.Statement.ForeignKeyChecks = on }),
 		charset("character_set_client"), charset("character_set_results"),
@@ -97,6 +98,21 @@ func statementVariables() []*dialect.Variable {
 		integer("net_read_timeout", 30, 1, yearOfSeconds, nil), integer("net_write_timeout", 60, 1, yearOfSeconds, nil),
 		integer("interactive_timeout", 28800, 1, yearOfSeconds, nil),
 		{Names: []string{"optimizer_switch"}, Default: value.String(""), Parse: parseText},
+	}
+}
+
+func selectLimit() *dialect.Variable {
+	return &dialect.Variable{
+		Names: []string{"sql_select_limit"}, Default: value.Uint(math.MaxUint64),
+		Parse: func(name string, v value.Value) (value.Value, error) {
+			if !v.Kind().IsInteger() {
+				return v, failure.VariableType.New(name)
+			}
+			return value.Uint(pick(v.Float() < 0, 0, v.Uint())), nil
+		},
+		Apply: func(s *settings, v value.Value) {
+			s.Statement.SelectLimit = pick(v.Uint() == math.MaxUint64, value.Value{}, v)
+		},
 	}
 }
 

@@ -75,6 +75,12 @@ type Set struct {
 	Assignments []Setting
 }
 
+// A WithSettings runs a statement with other values of the session's variables.
+type WithSettings struct {
+	Set
+	Statement Statement
+}
+
 // A Setting is one assignment of SET; a nil Value is DEFAULT.
 type Setting struct {
 	Scope Scope

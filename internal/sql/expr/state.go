@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/isola/isola/internal/isolation"
+	"github.com/isola/isola/internal/value"
 )
 
 // MaxWarnings is how many warnings of a statement are kept; the rest are only counted.
@@ -24,6 +25,8 @@ type Settings struct {
 	Zone             *time.Location
 	// MaxRounds, unless nil, cuts a recursive query short with a warning.
 	MaxRounds *uint64
+	// SelectLimit, unless NULL, is the LIMIT of a query that has none and is not part of another statement.
+	SelectLimit value.Value
 }
 
 // State is what the closures of a session's plans share about the statement that is running.

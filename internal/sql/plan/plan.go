@@ -179,6 +179,10 @@ func Build(env Environment, statement ast.Statement, params []value.Value) (*Pla
 func (p *planner) statement(statement ast.Statement) error {
 	switch s := statement.(type) {
 	case *ast.Query:
+		if limit := p.State.SelectLimit; s.Limit == nil && !limit.IsNull() {
+			s = new(*s) // sessions share trees
+			s.Limit = &ast.Literal{Value: limit}
+		}
 		return p.result(p.query(s, nil))
 	case *ast.SelectInto:
 		return p.result(p.query(s.Query, nil))

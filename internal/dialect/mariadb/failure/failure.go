@@ -36,6 +36,8 @@ var (
 	VariableType      = Form{1232, "42000", "Incorrect argument type to variable '%s'"}
 	VariableScope     = Form{1238, "HY000", "Variable '%s' is a %s variable"}
 	LocalFilesOff     = Form{4166, "HY000", "The used command is not allowed because the MariaDB server or client has disabled the local infile capability"}
+	NotOfType         = Form{1347, "HY000", "'%s' is not of type '%s'"}
+	NotPerStatement   = Form{1971, "42000", "The system variable %s cannot be set in SET STATEMENT."}
 	UnknownTimeZone   = Form{1298, "HY000", "Unknown or incorrect time zone: '%s'"}
 	PasswordFormat    = Form{1372, "HY000", "Password hash should be a 41-digit hexadecimal number"}
 	DerivedAlias      = Form{1248, "42000", "Every derived table must have its own alias"}

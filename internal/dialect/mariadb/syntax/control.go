@@ -10,7 +10,7 @@ import (
 
 // control parses a statement that marino does not get, or returns nil.
 func (c *cursor) control() ast.Statement {
-	first := c.keyword(0)
+	first := c.keyword(c.i)
 	c.i++
 	switch first {
 	case "BEGIN":

@@ -106,7 +106,7 @@ func (c *cursor) wait() *time.Duration {
 	return nil
 }
 
-// expression reads up to the next comma that is outside parentheses.
+// expression reads up to the next comma or FOR that is outside parentheses.
 func (c *cursor) expression() ast.Expr {
 	start := c.i
 	for depth := 0; !c.atEnd(); c.i++ {
@@ -114,7 +114,7 @@ func (c *cursor) expression() ast.Expr {
 			depth++
 		} else if c.is(c.i, ")") {
 			depth--
-		} else if depth == 0 && c.is(c.i, ",") {
+		} else if depth == 0 && (c.is(c.i, ",") || c.is(c.i, "FOR")) {
 			break
 		}
 	}

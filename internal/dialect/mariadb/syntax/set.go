@@ -1,8 +1,10 @@
 package syntax
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/isola/isola/internal/dialect/mariadb/failure"
 	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/sql/ast"
 	"github.com/isola/isola/internal/value"
@@ -12,7 +14,10 @@ func (c *cursor) set() ast.Statement {
 	switch next := c.keyword(c.i); next {
 	case "PASSWORD":
 		return c.setPassword()
-	case "ROLE", "DEFAULT", "STATEMENT":
+	case "STATEMENT":
+		c.i++
+		return c.setStatement()
+	case "ROLE", "DEFAULT":
 		unsupported("SET " + next)
 	}
 	start, s := c.i, &ast.Set{}
@@ -42,6 +47,32 @@ func (c *cursor) set() ast.Statement {
 	return s
 }
 
+// lastingVariables shape a transaction or the reading of a statement, so SET STATEMENT cannot set them.
+var lastingVariables = strings.Fields(`autocommit tx_isolation transaction_isolation tx_read_only transaction_read_only wait_timeout
+	interactive_timeout character_set_client character_set_connection collation_connection sql_log_bin`)
+
+func (c *cursor) setStatement() ast.Statement {
+	s := &ast.WithSettings{}
+	c.list(func() {
+		setting := c.setting(ast.ScopeSession)
+		if slices.Contains(lastingVariables, setting.Name) {
+			refuse(failure.NotPerStatement.New(setting.Name))
+		}
+		s.Assignments = append(s.Assignments, setting)
+	})
+	c.expect("FOR")
+	refuseIf(c.are(c.i, "SET", "STATEMENT") || c.isAny([]string{"PREPARE", "EXECUTE"}), "SET STATEMENT for "+c.keyword(c.i))
+	start := c.i
+	if c.atEnd() {
+		c.fail()
+	}
+	if s.Statement = c.control(); s.Statement == nil {
+		s.Statement = c.general(start)
+		c.i = len(c.tokens) - 1
+	}
+	return s
+}
+
 func (c *cursor) scope(otherwise ast.Scope) ast.Scope {
 	switch {
 	case c.accept("GLOBAL"):
@@ -59,7 +90,7 @@ func (c *cursor) setting(scope ast.Scope) ast.Setting {
 	c.accept(":")
 	c.expect("=")
 	// A system variable takes a bare word, such as ON, as a string.
-	bare := scope != ast.ScopeUser && c.kind() == word && (c.is(c.i+1, ",") || c.tokens[c.i+1].kind == endOfStatement)
+	bare := scope != ast.ScopeUser && c.kind() == word && (c.is(c.i+1, ",") || c.is(c.i+1, "FOR") || c.tokens[c.i+1].kind == endOfStatement)
 	switch {
 	case bare && c.accept("DEFAULT"):
 	case bare && !c.isAny([]string{"TRUE", "FALSE", "NULL"}):
