@@ -5,11 +5,15 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
+	"time"
 )
 
 const (
 	// The heap is mostly packed rows, which a collection need not trace, so collecting often is cheap.
-	gcPercent = 50
+	minGCPercent, maxGCPercent = 10, 50
+	// minHeadroom is the least garbage that is worth a collection.
+	minHeadroom = 24 << 20
 	// A thread that syncs the log keeps its place among Go's processors. A spare one keeps the cores busy.
 	spareProcessors = 1
 )
@@ -19,9 +23,27 @@ func tuneRuntime(ctx context.Context) {
 	go useHugePages(ctx)
 	go trimHeap(ctx)
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
+		go paceCollector(ctx)
 	}
 	if os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + spareProcessors)
+	}
+}
+
+// paceCollector lets garbage grow in proportion to what a collection must trace, not to the whole heap.
+func paceCollector(ctx context.Context) {
+	samples := []metrics.Sample{{Name: "/gc/scan/heap:bytes"}, {Name: "/gc/heap/live:bytes"}}
+	for tick, current := time.Tick(time.Second/4), uint64(0); ; {
+		metrics.Read(samples)
+		traced, live := samples[0].Value.Uint64(), samples[1].Value.Uint64()
+		if percent := min(max(100*max(traced, minHeadroom)/(live+1), minGCPercent), maxGCPercent); percent != current {
+			debug.SetGCPercent(int(percent))
+			current = percent
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick:
+		}
 	}
 }

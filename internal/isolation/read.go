@@ -59,6 +59,12 @@ func (s *Scan) ReadView(c *Client, span Span, view mvcc.View, verify bool) error
 	return nil
 }
 
+// Forget drops what the scan has read ahead.
+func (s *Scan) Forget() {
+	clear(s.Batch[:cap(s.Batch)])
+	s.cursor = mvcc.Cursor{}
+}
+
 // offerKeys fetches the rows with the given keys together.
 func (s *Scan) offerKeys(rows []Row, view mvcc.View) error {
 	if err := s.cursor.Fetch(s.Index.Rows.Data, rows, view); err != nil {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 
 	"github.com/isola/isola/internal/bytesize"
+	"github.com/isola/isola/internal/sql/expr"
+	"github.com/isola/isola/internal/sqlerr"
 	"github.com/isola/isola/internal/store"
 )
 
@@ -37,3 +39,15 @@ func (in *Instance) Memory() Memory { return in.memory }
 
 // Resident returns the bytes of rows and index entries in the cache, and the number of evictions.
 func (in *Instance) Resident() (bytes, evictions int64) { return in.data.Resident() }
+
+func (s *Session) budget() expr.Budget {
+	in := s.instance
+	return expr.Budget{
+		Limit:    int64(in.memory.Query),
+		Exceeded: func() { s.Interrupt(sqlerr.QueryTooLarge.New(in.memory.Query.String())) },
+		Evicts: func() bool {
+			_, evictions := in.Resident()
+			return evictions > 0
+		},
+	}
+}

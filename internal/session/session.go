@@ -123,7 +123,7 @@ func (in *Instance) Connect(login Login) (*Session, error) {
 	s.info = dialect.Info{ID: login.ID, Account: account.AccountID, Host: login.Hosts[0], Started: in.started}
 	s.activity = dialect.Activity{ID: login.ID, User: login.User, Host: login.Hosts[0], Since: time.Now()}
 	s.client = &isolation.Client{Park: s.park, Interrupted: s.interrupted, Conflicted: s.explain}
-	s.client.ID, s.state.Interrupted = login.ID, s.interrupted
+	s.client.ID, s.state.Interrupted, s.state.Memory = login.ID, s.interrupted, s.budget()
 	s.used, s.heldTables = s.newLockSet(), s.newLockSet()
 	s.names, s.sharedNames = s.newNameLocks(isolation.Exclusive), s.newNameLocks(isolation.BarWriters)
 	s.block.Session, s.control = s, lenient{s}

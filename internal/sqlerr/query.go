@@ -25,7 +25,6 @@ const (
 	RecursionRestricted   Condition = "misplaced reference to a recursive table" // name
 	RecursionAggregates   Condition = "aggregate in a recursive query"           // name
 	RecursionType         Condition = "recursion changes a column's type"        // name, column
-	RecursionTooLarge     Condition = "recursive query has too many rows"        // limit
 	TooManyRounds         Condition = "recursion cut short"                      // limit
 	CommonTableWidth      Condition = "WITH entry names the wrong number of columns"
 

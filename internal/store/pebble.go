@@ -62,7 +62,7 @@ func openPebble(fs vfs.FS, dir string, lock *pebble.Lock, mustExist bool, memory
 		EventListener:      listen(files),
 		ErrorIfNotExists:   mustExist,
 		FormatMajorVersion: pebble.FormatValueSeparation,
-		CacheSize:          shares * share, // Pebble takes the memtables out of this
+		CacheSize:          3 * share, // Pebble takes two memtables out of this, or during a flush more
 		MemTableSize:       uint64(share),
 
 		MemTableStopWritesThreshold: memTables,

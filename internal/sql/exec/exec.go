@@ -181,8 +181,9 @@ func Values(lists [][]expr.Expr, row []value.Value) Source {
 }
 
 // Collect returns a function that runs src and gathers copies of its rows.
-func Collect(src Source, row []value.Value) func() ([][]value.Value, error) {
+func Collect(state *expr.State, src Source, row []value.Value) func() ([][]value.Value, error) {
 	var rows [][]value.Value
+	var held expr.Holding
 	var slab []value.Value // one allocation serves many rows
 	run := src(func() error {
 		if cap(slab)-len(slab) < len(row) {
@@ -190,9 +191,11 @@ func Collect(src Source, row []value.Value) func() ([][]value.Value, error) {
 		}
 		slab = append(slab, row...)
 		rows = append(rows, slices.Clip(slab[len(slab)-len(row):]))
+		state.Memory.Hold(&held, rows[len(rows)-1])
 		return nil
 	})
 	return func() ([][]value.Value, error) {
+		state.Memory.Release(&held) // a caller keeps only the latest rows
 		err := run()
 		all := rows
 		rows, slab = nil, nil

@@ -47,8 +47,11 @@ func (j *FullJoin) Source(next Step) Step {
 		return next()
 	})
 	return func() error {
-		defer func() { t, paired = nil, nil }()
-		t = &hashTable{rows: expr.Rows{Width: len(row)}}
+		defer func() {
+			t.rows.Reset()
+			t, paired = nil, nil
+		}()
+		t = &hashTable{rows: j.State.Rows(len(row))}
 		if err := gather(); err != nil {
 			return err
 		}

@@ -28,14 +28,14 @@ func Generate(state *expr.State, g *expr.Generator, slots []value.Value) Source 
 }
 
 // Zip yields the rows of several sources side by side, with NULLs in the slots of those that have ended.
-func Zip(sources []Source, slots [][]value.Value) Source {
+func Zip(state *expr.State, sources []Source, slots [][]value.Value) Source {
 	if len(sources) == 1 {
 		return sources[0]
 	}
 	return func(next Step) Step {
 		loads := make([]func() ([][]value.Value, error), len(sources))
 		for i, src := range sources {
-			loads[i] = Collect(src, slots[i])
+			loads[i] = Collect(state, src, slots[i])
 		}
 		return func() (err error) {
 			all, longest := make([][][]value.Value, len(loads)), 0

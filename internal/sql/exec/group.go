@@ -43,13 +43,13 @@ type Grouping struct {
 }
 
 // Group yields one row per group, in the order of the keys. With no keys there is always one.
-func (g *Grouping) Group(src Source) Source {
+func (g *Grouping) Group(state *expr.State, src Source) Source {
 	for _, a := range g.Aggregations {
 		if a.row = make([]value.Value, 1+len(a.Args)+len(a.OrderBy)); a.Distinct {
-			a.seen = expr.NewSet(append([]expr.Expr{{}}, a.Args...))
+			a.seen = expr.NewSet(state, append([]expr.Expr{{}}, a.Args...))
 		}
 	}
-	g.keys, g.carried.Width, g.blank = expr.NewSet(g.Keys), len(g.Carried), make([]value.Value, len(g.Carried))
+	g.keys, g.carried, g.blank = expr.NewSet(state, g.Keys), state.Rows(len(g.Carried)), make([]value.Value, len(g.Carried))
 	return func(next Step) Step {
 		keyRow := make([]value.Value, len(g.Keys))
 		run := src(func() error {
@@ -65,6 +65,7 @@ func (g *Grouping) Group(src Source) Source {
 			}
 			g.open()
 			g.carry(group)
+			g.carried.Changed(group)
 			if err := g.add(group); err != nil || !g.InOrder || group == 0 {
 				return err
 			}
@@ -104,7 +105,7 @@ func (g *Grouping) open() {
 	g.carried.Add(g.blank)
 	for _, a := range g.Aggregations {
 		if a.folds = append(a.folds, a.New()); a.Order != nil {
-			a.pending = append(a.pending, sorter{keys: a.Order, rows: expr.Rows{Width: len(a.row) - 1}})
+			a.pending = append(a.pending, sorter{keys: a.Order, rows: expr.Rows{Width: len(a.row) - 1, Budget: g.carried.Budget}})
 		}
 	}
 }
@@ -113,6 +114,9 @@ func (g *Grouping) reset() {
 	g.keys.Reset()
 	g.carried.Reset()
 	for _, a := range g.Aggregations {
+		for i := range a.pending {
+			a.pending[i].reset()
+		}
 		if a.folds, a.pending = emptied(a.folds), nil; a.Distinct {
 			a.seen.Reset()
 		}

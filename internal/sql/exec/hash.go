@@ -77,7 +77,7 @@ func (j *HashJoin) builder() func() (*hashTable, error) {
 	})
 	return func() (*hashTable, error) {
 		defer func() { t = nil }()
-		t = &hashTable{rows: expr.Rows{Width: len(row)}}
+		t = &hashTable{rows: j.State.Rows(len(row))}
 		err := gather()
 		t.link()
 		return t, err

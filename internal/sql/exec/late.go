@@ -115,7 +115,7 @@ func (c *Choice) Sort(src Source, keys []expr.Expr, by Sorting) (_ Source, keyRo
 		}
 		return nil
 	})
-	return Nest(Sort(Nest(src, pack), row, by), unpack), row[:len(keys)]
+	return Nest(Sort(c.State, Nest(src, pack), row, by), unpack), row[:len(keys)]
 }
 
 // propose builds the successor of the row in Old.

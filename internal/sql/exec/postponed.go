@@ -16,7 +16,7 @@ type Postponed struct {
 }
 
 // WriteAfter runs a join to its end, and then writes each table's rows, once each.
-func WriteAfter(join Source, tables []Postponed) Step {
+func WriteAfter(state *expr.State, join Source, tables []Postponed) Step {
 	kept, steps := make([]expr.Rows, len(tables)), make([]Step, len(tables))
 	seen := make([]map[string]bool, len(tables))
 	for i, t := range tables {
@@ -40,7 +40,7 @@ func WriteAfter(join Source, tables []Postponed) Step {
 		defer clear(kept)
 		defer clear(seen)
 		for i, t := range tables {
-			kept[i].Width, seen[i] = len(t.Row), map[string]bool{}
+			kept[i], seen[i] = state.Rows(len(t.Row)), map[string]bool{}
 		}
 		err := run()
 		for i, t := range tables {

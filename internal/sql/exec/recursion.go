@@ -6,9 +6,6 @@ import (
 	"github.com/isola/isola/internal/value"
 )
 
-// maxRecursionValues stops a recursion without an end before it has used up the memory.
-const maxRecursionValues = 1 << 24
-
 // A Recursion is a recursive entry of WITH. It runs a round only when a reader has had all the rows
 // so far, so a LIMIT can end one that has no end of its own.
 type Recursion struct {
@@ -20,6 +17,7 @@ type Recursion struct {
 
 	seed, round Step
 	current     *Rounds
+	latest      *Rounds // of this execution's runs, the one that counts against its memory
 }
 
 // Rounds holds what one run of a Recursion has found.
@@ -38,19 +36,23 @@ func (r *Recursion) Wire(seed, round Source) {
 		} else {
 			r.current.rows.Add(r.Row)
 		}
-		if limit := maxRecursionValues / max(1, len(r.Row)); r.current.rows.Len() > limit {
-			return sqlerr.RecursionTooLarge.New(limit)
-		}
-		return nil
+		return r.State.Interrupted()
 	}
 	r.seed, r.round = seed(keep), round(keep)
 }
 
 // Start begins a run.
 func (r *Recursion) Start() (*Rounds, error) {
-	run := &Rounds{rows: &expr.Rows{Width: len(r.Row)}}
+	if r.latest == nil {
+		r.State.AtEnd(func() { r.latest = nil })
+	} else {
+		r.latest.rows.Disown()
+	}
+	rows := r.State.Rows(len(r.Row))
+	run := &Rounds{rows: &rows}
+	r.latest = run
 	if r.Distinct {
-		run.seen = expr.NewSet(r.Columns)
+		run.seen = expr.NewSet(r.State, r.Columns)
 		run.rows = run.seen.Rows()
 	}
 	return run, r.advance(run, r.seed)

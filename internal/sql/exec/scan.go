@@ -43,6 +43,7 @@ type TableScan struct {
 
 	leading Step
 	wanted  uint64
+	pinning bool
 	places  []*value.Value // by field
 	seen    int            // rows ever tested
 	ranges  [][]mvcc.Range
@@ -110,7 +111,21 @@ func (s *TableScan) load(row isolation.Row) {
 	}
 }
 
+// unpinLater sees to it that a cached plan does not keep evicted segments in memory.
+func (s *TableScan) unpinLater() {
+	if s.pinning || !s.State.Memory.Evicting() {
+		return
+	}
+	s.pinning = true
+	s.State.AtEnd(func() {
+		clear(s.Slots)
+		s.Request.Forget()
+		*s.Row, s.pinning = isolation.Row{}, false
+	})
+}
+
 func (s *TableScan) run() error {
+	s.unpinLater()
 	if len(s.Bounds) == 0 {
 		return s.State.Txn.Scan(&s.Request, isolation.Span{Range: mvcc.Everything})
 	}
@@ -153,6 +168,7 @@ func (s *TableScan) bound() error {
 }
 
 func (s *TableScan) read() error {
+	s.unpinLater()
 	return s.search("", 0, s.Index.Unique, func(span isolation.Span) error { return s.State.Txn.Scan(&s.Request, span) })
 }
 

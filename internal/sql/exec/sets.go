@@ -8,9 +8,9 @@ import (
 )
 
 // Distinct yields each row of src once, judging by the leading columns given.
-func Distinct(src Source, row []value.Value, columns []expr.Expr) Source {
+func Distinct(state *expr.State, src Source, row []value.Value, columns []expr.Expr) Source {
 	return func(next Step) Step {
-		seen := expr.NewSet(columns)
+		seen := expr.NewSet(state, columns)
 		run := src(func() error {
 			if _, fresh := seen.Insert(row); fresh {
 				return next()
@@ -39,9 +39,9 @@ func Append(first, second Source) Source {
 
 // Pair matches each row of left with at most one equal row of right, and yields those that found
 // one (INTERSECT ALL) or, with unmatched, those that did not (EXCEPT ALL). Both sides fill row.
-func Pair(left, right Source, row []value.Value, columns []expr.Expr, unmatched bool) Source {
+func Pair(state *expr.State, left, right Source, row []value.Value, columns []expr.Expr, unmatched bool) Source {
 	return func(next Step) Step {
-		others := expr.NewSet(columns)
+		others := expr.NewSet(state, columns)
 		var counts []int
 		gather := right(func() error {
 			number, fresh := others.Insert(row)
@@ -90,7 +90,7 @@ func Member(state *expr.State, probe []expr.Expr, src Source, row []value.Value)
 	})
 	load := expr.Once(state, func() (members, error) {
 		defer func() { filling = members{} }()
-		filling = members{expr.NewSet(probe), expr.NewSet(probe)}
+		filling = members{expr.NewSet(state, probe), expr.NewSet(state, probe)}
 		return filling, gather()
 	})
 	sought := make([]value.Value, len(probe))

@@ -23,9 +23,9 @@ type Sorting struct {
 const minShrink = 256
 
 // Sort reads all of src and then yields it in order.
-func Sort(src Source, row []value.Value, by Sorting) Source {
+func Sort(state *expr.State, src Source, row []value.Value, by Sorting) Source {
 	return func(next Step) Step {
-		s := sorter{keys: by.Keys, rows: expr.Rows{Width: len(row)}}
+		s := sorter{keys: by.Keys, rows: state.Rows(len(row))}
 		var wanted uint64
 		var shrinkAt int
 		var enough bool

@@ -205,11 +205,12 @@ func (s *sorter) shrink(n uint64, distinct bool) {
 
 // repack frees the room of the rows that shrink has dropped.
 func (s *sorter) repack() {
-	kept := expr.Rows{Width: s.rows.Width}
+	kept := expr.Rows{Width: s.rows.Width, Budget: s.rows.Budget}
 	for i, r := range s.order {
 		kept.Add(s.row(r))
 		s.order[i].number = i
 	}
+	s.rows.Reset()
 	s.rows = kept
 }
 

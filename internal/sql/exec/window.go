@@ -43,7 +43,7 @@ func (p *Partition) peers(i int) (start, end int) {
 func (w *Windowing) Source(src Source) Source {
 	return func(next Step) Step {
 		row := make([]value.Value, len(w.Inputs)+len(w.Places))
-		s := sorter{keys: append(append([]SortKey{}, w.Partition...), w.Order...), rows: expr.Rows{Width: len(row)}}
+		s := sorter{keys: append(append([]SortKey{}, w.Partition...), w.Order...), rows: w.State.Rows(len(row))}
 		run := src(func() error {
 			for i, place := range w.Places {
 				row[len(w.Inputs)+i] = *place

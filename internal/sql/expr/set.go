@@ -28,8 +28,8 @@ const (
 )
 
 // NewSet returns an empty set for rows of the given expressions.
-func NewSet(columns []Expr) *Set {
-	s := &Set{rows: Rows{Width: len(columns)}}
+func NewSet(state *State, columns []Expr) *Set {
+	s := &Set{rows: state.Rows(len(columns))}
 	for i := range columns {
 		s.collations = append(s.collations, columns[i].Type.Collation)
 	}

@@ -34,6 +34,7 @@ type State struct {
 	*Settings
 	Txn         isolation.Txn
 	Interrupted func() error
+	Memory      Budget
 	// Apart is set while transactions are observed. It returns a language and a state for
 	// expressions that are evaluated away from the session.
 	Apart func() (Language, *State)
@@ -60,7 +61,7 @@ type State struct {
 	Inherited bool
 
 	now    time.Time
-	cached []func() // each forgets one result of Once
+	cached []func() // each forgets a result of Once, or was given to AtEnd
 }
 
 // Reset ends an execution and readies the state for the next.
@@ -69,8 +70,12 @@ func (s *State) Reset() {
 		forget()
 	}
 	s.cached = slices.Delete(s.cached, 0, len(s.cached))
+	s.Memory.reset()
 	s.Row, s.Strict, s.Altering, s.now = 1, false, false, time.Time{}
 }
+
+// AtEnd has forget called when the execution ends.
+func (s *State) AtEnd(forget func()) { s.cached = append(s.cached, forget) }
 
 // Now returns the time of the statement, which stands still while it runs.
 func (s *State) Now() time.Time {

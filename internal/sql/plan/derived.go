@@ -55,7 +55,7 @@ func (b *block) bindDerived(d *ast.Derived) (*join, error) {
 	case inner.outerRefs > 0:
 		s.rows = inner.finish().source
 	default:
-		s.rows, s.fixed = exec.Replay(b.State, expr.Once(b.State, exec.Collect(inner.finish().source, s.slots)), s.slots), true
+		s.rows, s.fixed = exec.Replay(b.State, expr.Once(b.State, exec.Collect(b.State, inner.finish().source, s.slots)), s.slots), true
 	}
 	return b.addSource(s)
 }

@@ -57,7 +57,7 @@ func (b *block) bindFunctions(f *ast.Functions) (*join, error) {
 		own := rest[:len(g.Columns)]
 		sources, slots, rest = append(sources, exec.Generate(b.State, g, own)), append(slots, own), rest[len(own):]
 	}
-	if s.rows, s.fixed, s.needs = exec.Zip(sources, slots), !all.varies, all.sources(); f.Ordinality {
+	if s.rows, s.fixed, s.needs = exec.Zip(b.State, sources, slots), !all.varies, all.sources(); f.Ordinality {
 		s.rows = exec.Numbered(s.rows, &rest[0])
 	}
 	return b.addSource(s)
@@ -150,7 +150,7 @@ func (s *selection) expanded(rows exec.Source, groupedBy bool) exec.Source {
 			}
 		}
 		if sources != nil {
-			rows = exec.Nest(rows, exec.Zip(sources, slots))
+			rows = exec.Nest(rows, exec.Zip(s.State, sources, slots))
 		}
 	}
 	return rows

@@ -182,12 +182,12 @@ func (s *selection) planGroups() (_ exec.Source, ordered bool) {
 		return s.groupBySets(s.expanded(rows, true)), false
 	}
 	if ends := s.planEnds(); ends != nil {
-		return s.groups.Group(ends), false
+		return s.groups.Group(s.State, ends), false
 	}
 	if wanted := s.groupOrder(); wanted != nil {
 		rows, _ := s.planJoin(s.from, 0, wanted)
 		s.groups.InOrder = true
-		return s.groups.Group(rows), true
+		return s.groups.Group(s.State, rows), true
 	}
 	var wanted *order
 	if len(s.groups.Carried) == 0 {
@@ -197,5 +197,5 @@ func (s *selection) planGroups() (_ exec.Source, ordered bool) {
 	if ordered {
 		rows = exec.First(rows, 1)
 	}
-	return s.groups.Group(s.expanded(rows, true)), false
+	return s.groups.Group(s.State, s.expanded(rows, true)), false
 }

@@ -184,7 +184,7 @@ func (t *target) insertSelected(s *ast.Insert, in *exec.Inserter) (exec.Step, er
 	}
 	r := selected.finish()
 	if !t.LateLocks && t.readElsewhere() {
-		r.source = exec.Sort(r.source, selected.row, exec.Sorting{})
+		r.source = exec.Sort(t.State, r.source, selected.row, exec.Sorting{})
 	}
 	cells := make([]exec.Assignment, len(columns))
 	for i, output := range r.outputs() {

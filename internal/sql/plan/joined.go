@@ -135,7 +135,7 @@ func (c *joinedChange) finish(intent isolation.Intent) {
 		again := &exec.TableScan{Request: isolation.Scan{Intent: intent}, State: c.State, Table: s.table, Index: s.table.Indexes[0], Slots: s.slots, Row: &s.row, Fields: s.table.Fields}
 		all = append(all, exec.Postponed{Present: c.from.present(s), Kept: t.kept, Row: t.row, Write: again.Fetch(&t.row[0])(t.write)})
 	}
-	c.plan.run = exec.WriteAfter(rows, all)
+	c.plan.run = exec.WriteAfter(c.State, rows, all)
 }
 
 // present yields the current row unless an outer join has put NULLs in place of a source's.

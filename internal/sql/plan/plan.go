@@ -233,8 +233,11 @@ func (p *planner) result(r *relation, err error) error {
 		if plan.Columns, plan.Row = r.columns, r.row; r.columns == nil { // a select list can be empty
 			plan.Columns = []expr.Column{}
 		}
+		state, unpin := p.State, func() { clear(plan.Row) }
 		plan.run = r.source(func() error {
-			plan.Emitted++
+			if plan.Emitted++; plan.Emitted == 1 && state.Memory.Evicting() {
+				state.AtEnd(unpin)
+			}
 			return plan.out.Row(plan.Row)
 		})
 	}

@@ -115,10 +115,10 @@ func (p *planner) setOperation(op *ast.SetOperation, outer *block) (*relation, e
 		first = exec.Append(first, second)
 	}
 	if !op.All {
-		first = exec.Distinct(first, r.row, r.outputs())
+		first = exec.Distinct(p.State, first, r.row, r.outputs())
 	}
 	if r.source = first; op.Op != ast.Union {
-		r.source = exec.Pair(first, second, r.row, r.outputs(), op.Op == ast.Except)
+		r.source = exec.Pair(p.State, first, second, r.row, r.outputs(), op.Op == ast.Except)
 	}
 	return r, nil
 }

@@ -121,7 +121,7 @@ func (s *selection) groupBySets(rows exec.Source) exec.Source {
 		return nil
 	})
 	s.groups.Always = exec.Nest(exec.Values(empty, number), choose)
-	return s.groups.Group(exec.Nest(rows, exec.Nest(exec.Values(all, number), choose)))
+	return s.groups.Group(s.State, exec.Nest(rows, exec.Nest(exec.Values(all, number), choose)))
 }
 
 // distinctOn drops all but the first of the sorted rows that agree in the keys of DISTINCT ON.
@@ -131,7 +131,7 @@ func (s *selection) distinctOn(rows exec.Source) exec.Source {
 		keys = append(keys, expr.Slot(&s.row[key.Column], s.outputs[key.Column].Type))
 	}
 	row := make([]value.Value, len(keys))
-	return exec.Distinct(exec.Nest(rows, exec.Project(keys, row)), row, keys)
+	return exec.Distinct(s.State, exec.Nest(rows, exec.Project(keys, row)), row, keys)
 }
 
 // checkDistinctOn refuses an ORDER BY in which another key comes before one of DISTINCT ON.

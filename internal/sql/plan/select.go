@@ -190,13 +190,13 @@ func (s *selection) project(rows exec.Source, ordered bool) exec.Source {
 	rows = exec.Nest(s.expanded(s.planWindows(filtered(rows, s.having)), false), exec.Project(exprs, s.row))
 	sorting := exec.Sorting{Keys: s.keys, Window: s.window, Presorted: s.presorted, Distinct: s.text.Select.Distinct && !ordered && s.sortsByResult()}
 	if s.text.Select.Distinct && !sorting.Distinct {
-		rows = exec.Distinct(rows, s.row, exprs[:width])
+		rows = exec.Distinct(s.State, rows, s.row, exprs[:width])
 	}
 	if s.text.Select.DistinctOn != nil {
-		return s.distinctOn(exec.Sort(rows, s.row, exec.Sorting{Keys: s.keys}))
+		return s.distinctOn(exec.Sort(s.State, rows, s.row, exec.Sorting{Keys: s.keys}))
 	}
 	if len(s.keys) > 0 && !ordered {
-		rows = exec.Sort(rows, s.row, sorting)
+		rows = exec.Sort(s.State, rows, s.row, sorting)
 	}
 	return rows
 }

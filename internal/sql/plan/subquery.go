@@ -22,7 +22,7 @@ func (b *block) subquery(q *ast.Query) (r *relation, t term, err error) {
 
 // firstRows returns a function for at most n rows of a subquery, run once if it does not vary.
 func (b *block) firstRows(r *relation, t term, n uint64) func() ([][]value.Value, error) {
-	rows := exec.Collect(exec.First(r.source, n), r.row)
+	rows := exec.Collect(b.State, exec.First(r.source, n), r.row)
 	if t.varies {
 		return rows
 	}
@@ -99,7 +99,7 @@ func (b *block) bindAny(e *ast.Any) (term, error) {
 			member.matched = t.matched
 			return member, nil
 		}
-		rows = exec.Replay(b.State, expr.Once(b.State, exec.Collect(r.source, r.row)), r.row)
+		rows = exec.Replay(b.State, expr.Once(b.State, exec.Collect(b.State, r.source, r.row)), r.row)
 	}
 	held, candidate := make([]value.Value, len(operand)), make([]term, len(operand))
 	sought := slices.Clone(candidate)
@@ -115,7 +115,7 @@ func (b *block) bindAny(e *ast.Any) (term, error) {
 // member is IN over a subquery that does not vary. In a query, its rows can also probe an index,
 // as a join would; UPDATE and DELETE scan instead, and lock what they scan, as MariaDB's do.
 func (b *block) member(operand []term, r *relation) term {
-	all := expr.Once(b.State, exec.Collect(r.source, r.row))
+	all := expr.Once(b.State, exec.Collect(b.State, r.source, r.row))
 	rows := exec.Replay(b.State, all, r.row)
 	probe, items, limit := make([]expr.Expr, len(operand)), r.outputs(), &restriction{}
 	for i, item := range items {

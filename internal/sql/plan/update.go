@@ -124,13 +124,13 @@ func (t *target) findFirst(found exec.Source, keys []expr.Expr, sortKeys []exec.
 	}
 	found = exec.Nest(found, exec.Project(kept, row))
 	if sortKeys != nil {
-		found = exec.Sort(found, row, exec.Sorting{Keys: sortKeys, Window: window})
+		found = exec.Sort(t.State, found, row, exec.Sorting{Keys: sortKeys, Window: window})
 	}
 	if window != nil {
 		found = exec.Limit(found, window)
 	}
 	if sortKeys == nil {
-		found = exec.Sort(found, row, exec.Sorting{})
+		found = exec.Sort(t.State, found, row, exec.Sorting{})
 	}
 	again := &exec.TableScan{Request: t.source.request, State: t.State, Table: table, Index: table.Indexes[0], Slots: src.slots, Row: &src.row, Fields: table.Fields}
 	return exec.Nest(found, again.Fetch(&row[0]))

@@ -60,7 +60,7 @@ func (p *planner) plainEntry(entry ast.CommonTable, outer *block, top bool) (c *
 	if err != nil {
 		return nil, err
 	}
-	c = &commonTable{name: entry.Name, rows: exec.Collect(r.source, r.row), outer: outer, varies: r.correlated}
+	c = &commonTable{name: entry.Name, rows: exec.Collect(p.State, r.source, r.row), outer: outer, varies: r.correlated}
 	if !c.varies {
 		c.rows = expr.Once(p.State, c.rows)
 	}

@@ -114,7 +114,6 @@ var conditions = map[sqlerr.Condition]Form{
 	sqlerr.RecursionWithoutSeed:  {4005, "HY000", "No anchors for recursive WITH element '%s'"},
 	sqlerr.RecursionRestricted:   {4008, "HY000", "Restrictions imposed on recursive definitions are violated for table '%s'"},
 	sqlerr.RecursionAggregates:   {4008, "HY000", "Restrictions imposed on recursive definitions are violated for table '%s'"},
-	sqlerr.RecursionTooLarge:     {1114, "HY000", "The recursive table is full at %d rows"},
 	sqlerr.TooManyRounds:         {1931, "HY000", "Query execution was interrupted. The query exceeded max_recursive_iterations = %d. The query result may be incomplete"},
 	sqlerr.UnknownTarget:         {1109, "42S02", "Unknown table '%s' in MULTI DELETE"},
 	sqlerr.NotUpdatable:          {1288, "HY000", "The target table %s of the %s is not updatable"},

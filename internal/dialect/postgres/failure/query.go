@@ -31,7 +31,6 @@ var query = forms{
 		state: "42804", message: `recursive query "%[1]v" column %[2]v has one type in non-recursive term but another overall`,
 		hint: "Cast the output of the non-recursive term to the correct type.",
 	},
-	sqlerr.RecursionTooLarge: {state: "54000", message: "this recursive query can have at most %[1]v rows"},
 
 	sqlerr.MisplacedGenerator: {state: "0A000", message: "set-returning functions are not allowed in this part of %[1]v"},
 	sqlerr.GroupingOfNoKey:    {state: "42803", message: "arguments to GROUPING must be grouping expressions of the associated query level"},
