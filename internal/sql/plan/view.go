@@ -182,7 +182,7 @@ func (p *planner) readView(view *catalog.Table, alias string, request isolation.
 	if inner.transparent() && view.View.Algorithm != "TEMPTABLE" {
 		s.inner = inner
 	} else {
-		s.rows, s.fixed = exec.Replay(p.State, expr.Once(p.State, exec.Collect(inner.finish().source, s.slots)), s.slots), true
+		s.rows, s.fixed = exec.Replay(p.State, expr.Once(p.State, exec.Collect(p.State, inner.finish().source, s.slots)), s.slots), true
 	}
 	return s, nil
 }
