@@ -58,3 +58,10 @@ func TestLoadDataIsOneStatement(t *testing.T) {
 	equal(t, "rows", count, 100_000)
 	equal(t, "the row after the byte-order mark", least, 1)
 }
+
+func TestImport(t *testing.T) {
+	isola := at(start(t))
+	isola.run(t, "CREATE TABLE `rows` (id INT, s TEXT)", "mariadb", "shop")
+	isola.run(t, "", "mariadb-import", "--local", "shop", saved(t, "1\té\n"))
+	equal(t, "rows", isola.run(t, "SELECT * FROM `rows`", "mariadb", "shop"), "id\ts\n1\té\n")
+}

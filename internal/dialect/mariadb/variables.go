@@ -91,7 +91,7 @@ func statementVariables() []*dialect.Variable {
 		},
 		ofSession("last_insert_id", func(h dialect.Host) value.Value { return value.Int(int64(h.Info().LastInsertID)) }),
 		ofSession("warning_count", func(h dialect.Host) value.Value { return value.Int(int64(h.State().WarningCount)) }),
-		ofDatabase("character_set_database", syntax.CharsetOf),
+		databaseCharset(),
 		ofDatabase("collation_database", func(c value.Collation) string { return syntax.CollationNames[c] }),
 		// These are permissions and hints: ignoring them changes no result.
 		toggle("unique_checks", true, nil), toggle("sql_log_bin", true, nil), toggle("sql_notes", true, nil),
@@ -124,6 +124,17 @@ func ofDatabase(name string, spell func(value.Collation) string) *dialect.Variab
 		}
 		return value.String(spell(syntax.DefaultCollation))
 	}}
+}
+
+// databaseCharset can be set only to say how LOAD DATA's files are encoded, as mariadb-import does.
+func databaseCharset() *dialect.Variable {
+	v := ofDatabase("character_set_database", syntax.CharsetOf)
+	own := v.Compute
+	v.Parse, v.Compute = charset(v.Names[0]).Parse, func(h dialect.Host) value.Value {
+		set := h.Values(false).Get(v)
+		return pick(set.Str() == defaultCharset, own(h), set)
+	}
+	return v
 }
 
 func serverVariables() []*dialect.Variable {
