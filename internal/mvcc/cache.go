@@ -155,8 +155,8 @@ func (c *cache) sweep() {
 	}
 }
 
-// evict turns a segment into a stub, which keeps only the entries that have versions.
-func (ix *Index) evict(s *segment) {
+// unload turns a segment into a stub, which keeps only the entries that have versions.
+func (s *segment) unload() {
 	var versioned []slot
 	s.count, s.live = len(s.slots), 0
 	for i, slot := range s.slots {
@@ -167,6 +167,10 @@ func (ix *Index) evict(s *segment) {
 	s.loaded, s.joined, s.slots = false, false, versioned
 	s.compact(0)
 	s.epoch++
+}
+
+func (ix *Index) evict(s *segment) {
+	s.unload()
 	ix.account(s)
 	c := ix.cache
 	c.evictions.Add(1)
@@ -200,12 +204,13 @@ func (ix *Index) countStubs(change int) {
 	}
 }
 
-// leaveCache gives back the room of an index that has left the store.
+// leaveCache gives back the room of an index that nobody will read, though stale plans may refer to it.
 func (ix *Index) leaveCache() {
 	ix.latch.Lock()
 	defer ix.latch.Unlock()
 	for s := ix.segmentOf("", false); s != nil; s = s.next {
 		ix.discharge(s)
+		s.unload()
 	}
 	ix.countStubs(-ix.stubs)
 	ix.cache = nil

@@ -142,22 +142,18 @@ func (w *batchWriter) write(db *DB, group []*Txn) error {
 
 // publish numbers the transactions and shows them to new snapshots.
 func (db *DB) publish(group []*Txn) {
-	var gone []*Index
 	db.mu.Lock()
+	defer db.mu.Unlock()
 	for _, t := range group {
 		t.noteCommit()
 		db.clock++
 		t.number.Store(db.clock)
-		gone = append(gone, db.forgetDropped(t)...)
+		db.forgetDropped(t)
 		if len(t.changes) > 0 {
 			db.spendBudget(t)
 			db.awaitPurge(t.changes)
 		}
 		// Versions and indexes keep the transaction reachable, but only for its number.
 		t.changes, t.meta, t.slab = nil, nil, nil
-	}
-	db.mu.Unlock()
-	for _, ix := range gone {
-		ix.leaveCache()
 	}
 }

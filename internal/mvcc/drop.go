@@ -2,10 +2,11 @@ package mvcc
 
 import "slices"
 
-// A lateDrop is of an index that has been dropped, and stays in the store for older snapshots.
+// A lateDrop is of an index that has been dropped, and that older snapshots may yet read.
 type lateDrop struct {
 	number uint64 // of the commit that dropped it
 	index  *Index
+	stored bool // it has yet to leave the store
 }
 
 // Dropped returns the indexes that the transaction has dropped.
@@ -29,32 +30,28 @@ func (w *batchWriter) drop(id ID) {
 	w.Delete(storeKey(spaceCounter, id))
 }
 
-// forgetDropped follows t's publication, and returns the indexes that have left the store. It needs db.mu.
-func (db *DB) forgetDropped(t *Txn) (gone []*Index) {
+// forgetDropped follows t's publication. It needs db.mu.
+func (db *DB) forgetDropped(t *Txn) {
 	for _, id := range t.Dropped() {
-		switch ix := db.indexes[id]; {
-		case ix == nil || !ix.durable:
-		case t.keepsDropped:
-			db.lateDrops = append(db.lateDrops, lateDrop{db.clock, ix})
-		default:
-			gone = append(gone, ix)
+		if ix := db.indexes[id]; ix != nil && ix.durable {
+			db.lateDrops = append(db.lateDrops, lateDrop{db.clock, ix, t.keepsDropped})
 		}
 		delete(db.indexes, id)
 		delete(db.counters, id)
 	}
-	return gone
 }
 
-// dropLate adds to a batch the deletion of the dropped indexes that no snapshot can read.
+// dropLate frees the dropped indexes that no snapshot can read, and adds any deletions to a batch.
 func (db *DB) dropLate(w *batchWriter) {
-	var due []*Index
+	var due []lateDrop
 	db.mu.Lock()
 	for len(db.lateDrops) > 0 && db.lateDrops[0].number <= db.horizon() {
-		due, db.lateDrops = append(due, db.lateDrops[0].index), slices.Delete(db.lateDrops, 0, 1)
+		due, db.lateDrops = append(due, db.lateDrops[0]), slices.Delete(db.lateDrops, 0, 1)
 	}
 	db.mu.Unlock()
-	for _, ix := range due {
-		ix.leaveCache()
-		w.drop(ix.id)
+	for _, d := range due {
+		if d.index.leaveCache(); d.stored {
+			w.drop(d.index.id)
+		}
 	}
 }

@@ -13,7 +13,7 @@ import (
 
 const (
 	// A sort takes a runShare of the cache's size at a time, and at least minRun.
-	runShare = 4
+	runShare = 5
 	minRun   = 256 << 10
 	// sortOverhead is what sorting an entry takes beside two copies of its bytes.
 	sortOverhead = 112
