@@ -20,6 +20,7 @@ type block struct {
 	// several is set while the statements of one text run, and batch from BeginBatch to EndBatch.
 	several, batch bool
 	received       time.Time // when the running statement's text came
+	cursors        map[string]*cursor
 	blockState
 }
 
@@ -31,19 +32,20 @@ type blockState struct {
 	// continued is set once a statement has run in it, and pinned once it has its snapshot.
 	continued, pinned, failed bool
 	marks                     []mark
+	declared                  int // cursors
 	// Unless nil, undone and lasting are the variables that a rollback and a commit would leave.
 	undone, lasting *dialect.Values
 }
 
 // A mark is a savepoint.
 type mark struct {
-	name            string
-	changes         isolation.Savepoint // set by pin, if it came before txn
-	tables, schema  int
-	constraints     expr.Constraints
-	characteristics dialect.Characteristics
-	values          dialect.Values
-	lasting         *dialect.Values
+	name                    string
+	changes                 isolation.Savepoint // set by pin, if it came before txn
+	tables, schema, cursors int
+	constraints             expr.Constraints
+	characteristics         dialect.Characteristics
+	values                  dialect.Values
+	lasting                 *dialect.Values
 }
 
 // Failed reports whether the open transaction has met an error, and can only be rolled back.
@@ -150,6 +152,7 @@ func (b *block) end(commit bool) (err error) {
 	} else {
 		b.adopt(b.undone)
 	}
+	b.endCursors(commit && err == nil)
 	b.blockState, b.state.Constraints = blockState{}, expr.Constraints{}
 	b.resetCharacteristics()
 	return err
@@ -248,7 +251,7 @@ func (b *block) useMark(t *ast.Savepoint) error {
 func (b *block) setMark(name string) {
 	m := mark{
 		name: name, tables: b.used.Mark(), schema: b.markSchema(), constraints: b.state.Constraints.Saved(),
-		characteristics: b.current, values: *b.values, lasting: b.lasting,
+		characteristics: b.current, values: *b.values, lasting: b.lasting, cursors: b.declared,
 	}
 	if b.txn != nil {
 		m.changes = b.txn.Savepoint()
@@ -263,6 +266,7 @@ func (b *block) returnTo(m *mark) {
 	}
 	b.rollbackSchemaTo(m.schema)
 	b.used.ReleaseTo(m.tables)
+	b.undeclare(m.cursors)
 	b.state.Constraints, b.current, b.lasting = m.constraints.Saved(), m.characteristics, m.lasting
 	b.adopt(&m.values)
 }

@@ -53,6 +53,10 @@ func (b *block) dispatch(st *Statement, params []value.Value, sink Sink) (r Resu
 		err = b.holdTables(t)
 	case *ast.Nothing:
 		err = b.maintain(t, st.Tag)
+	case *ast.Fetch:
+		r, err = b.fetch(st, t, sink)
+	case *ast.Close:
+		err = b.closeCursor(t.Name)
 	case *ast.Report:
 		r, err = b.perform(st, params, sink)
 	default:
@@ -81,6 +85,8 @@ func (b *block) dispatchPinned(st *Statement, params []value.Value, sink Sink) (
 		} else if err = b.refuseReadOnly(st.Tag); err == nil {
 			err = b.changeAccess(st)
 		}
+	case *ast.Declare:
+		err = b.declare(st, t, params)
 	case *ast.Prepare:
 		err = b.prepareAs(t)
 	case *ast.Execute:

@@ -145,6 +145,7 @@ func (b *block) reset(t *ast.Reset, command string) error {
 		b.unlockNames()
 		b.dropTemporary()
 		b.forgetSequences()
+		clear(b.cursors)
 		return b.deallocate("")
 	})
 }

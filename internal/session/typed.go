@@ -49,8 +49,12 @@ func (b *block) prepareTyped(text string, declared []value.Type) (*Statement, er
 	if err != nil {
 		return nil, err
 	}
-	if _, executes := st.tree.(*ast.Execute); !known && !executes {
-		b.plans.put(b.key, st)
+	switch st.tree.(type) {
+	case *ast.Execute, *ast.Fetch: // their results are described by what their names mean now
+	default:
+		if !known {
+			b.plans.put(b.key, st)
+		}
 	}
 	b.prepared++
 	return st, nil
@@ -81,21 +85,29 @@ func (b *block) describe(st *Statement, declared []value.Type) error {
 	st.Params = max(st.Params, len(declared))
 	st.declared, st.described, st.describedAt = slices.Clone(declared), b.catalog(), b.epoch
 	st.Types = slices.Concat(declared, slices.Repeat([]value.Type{b.front.TypeOf(value.Null)}, st.Params-len(declared)))
-	if isAnalysed(st.tree) {
+	tree := st.tree
+	if declare, ok := tree.(*ast.Declare); ok {
+		tree = declare.Query
+	}
+	if isAnalysed(tree) {
 		if err := b.pin(); err != nil {
 			return err
 		}
 	}
 	if execute, ok := st.tree.(*ast.Execute); ok && b.named[execute.Name] != nil {
 		st.Columns = b.named[execute.Name].Columns
-	} else if _, reports := st.tree.(*ast.Report); reports || isAnalysed(st.tree) {
+	} else if fetch, ok := tree.(*ast.Fetch); ok && !fetch.Move && b.cursors[fetch.Name] != nil {
+		st.Columns = b.cursors[fetch.Name].columns
+	} else if _, reports := tree.(*ast.Report); reports || isAnalysed(tree) {
 		env := b.environment(&opener{Session: b.Session, statement: st})
 		env.Params = st.Types
-		described, err := plan.Build(env, st.tree, make([]value.Value, st.Params))
+		described, err := plan.Build(env, tree, make([]value.Value, st.Params))
 		if err != nil {
 			return err
 		}
-		st.Columns = described.Columns
+		if tree == st.tree {
+			st.Columns = described.Columns
+		}
 	}
 	for i, t := range st.Types {
 		if t.Name == value.NameUnknown {

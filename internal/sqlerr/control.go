@@ -23,6 +23,8 @@ const (
 
 // Statements with typed parameters.
 const (
+	CursorExists    Condition = "cursor exists"              // name
+	UnknownCursor   Condition = "unknown cursor"             // name
 	StatementExists Condition = "prepared statement exists"  // name
 	ParameterCount  Condition = "wrong number of parameters" // name, wanted, given
 	ResultChanged   Condition = "prepared statement's result has changed type"

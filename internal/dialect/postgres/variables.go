@@ -46,7 +46,7 @@ var variables = func() []*dialect.Variable {
 
 		reported(fact("server_version", Version)), fact("server_version_num", "180000"),
 		reported(fact("server_encoding", "UTF8")), reported(fact("integer_datetimes", "on")), reported(fact("in_hot_standby", "off")),
-		fact("max_identifier_length", "63"), fact("max_prepared_transactions", "0"),
+		fact("max_identifier_length", "63"), fact("max_index_keys", "32"), fact("max_prepared_transactions", "0"),
 		reported(computed("session_authorization", func(h dialect.Host) string { return h.Info().Account.User })),
 		reported(computed("is_superuser", func(h dialect.Host) string {
 			account := h.Account()

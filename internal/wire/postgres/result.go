@@ -141,7 +141,7 @@ func (w *resultWriter) complete(r session.Result) {
 	case "INSERT":
 		w.out = append(w.out, " 0"...) // once the row's OID
 		fallthrough
-	case "SELECT", "UPDATE", "DELETE", "COPY":
+	case "SELECT", "UPDATE", "DELETE", "COPY", "FETCH", "MOVE":
 		count := r.Affected
 		if r.HasRows || w.copying != nil {
 			count = uint64(w.count)

@@ -112,20 +112,16 @@ func (r reader) literal(c *pg.A_Const) term {
 }
 
 func (r reader) typeOf(n *pg.TypeName) (value.Type, bool) {
-	var modifiers []int
-	for _, m := range n.Typmods {
-		modifiers = append(modifiers, int(m.GetAConst().GetIval().GetIval()))
+	t, err := syntax.TypeOf(n)
+	if err == nil {
+		t, err = datum.Resolve(t, r.Database, r.Path)
 	}
-	schema := ""
-	if len(n.Names) > 1 {
-		schema = lastWord(n.Names[:len(n.Names)-1])
-	}
-	t, err := datum.Named(lastWord(n.Names), modifiers)
-	if e, ok := r.findEnum(schema, lastWord(n.Names)); ok && (err != nil || schema != "") {
-		t, err = e.Type(), nil
-	}
-	if err == nil && len(n.ArrayBounds) > 0 {
-		t, err = datum.ArrayOf(t)
+	if err != nil { // the text was written under another search path
+		for _, c := range r.table.Columns {
+			if c.Type.Definition != "" && datum.IsArray(c.Type) == (len(n.ArrayBounds) > 0) && c.Type.Enum().Name() == lastWord(n.Names) {
+				return c.Type, true
+			}
+		}
 	}
 	return t, err == nil
 }

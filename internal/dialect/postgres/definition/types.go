@@ -1,10 +1,8 @@
 package definition
 
 import (
-	"slices"
 	"strings"
 
-	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/dialect/postgres/datum"
 	"github.com/isola/isola/internal/value"
 )
@@ -38,25 +36,11 @@ func (p Printer) ModifiedType(t value.Type, modifier int) string {
 func (p Printer) enumName(t value.Type) string {
 	for _, e := range p.Database.Enums {
 		if e.Number == uint64(datum.OID(t)) {
-			if found, ok := p.findEnum("", e.Name); ok && found.Number == e.Number {
+			if i := p.Database.FindEnum(e.Name, p.Path); i >= 0 && p.Database.Enums[i].Number == e.Number {
 				return Quote(e.Name)
 			}
 			return Quote(e.Schema) + "." + Quote(e.Name)
 		}
 	}
 	return datum.Name(t)
-}
-
-// findEnum searches a schema or, if that is empty, the path.
-func (p Printer) findEnum(schema, name string) (catalog.Enum, bool) {
-	path := p.Path
-	if schema != "" {
-		path = []string{schema}
-	}
-	for _, schema := range path {
-		if i := slices.IndexFunc(p.Database.Enums, func(e catalog.Enum) bool { return e.Schema == schema && e.Name == name }); i >= 0 {
-			return p.Database.Enums[i], true
-		}
-	}
-	return catalog.Enum{}, false
 }

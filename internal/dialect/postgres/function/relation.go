@@ -135,7 +135,7 @@ func expandArray(array expr.Expr) *expr.Generator {
 		}
 		return err
 	}
-	if element.Kind == value.KindInt {
+	if element == datum.Int2 || element == datum.Int4 {
 		g.Packed = &expr.Generator{Args: g.Args, Columns: []expr.Column{{Type: numbered}}}
 		g.Packed.Rows = func(args []value.Value, yield func(...value.Value) error) error {
 			return g.Rows(args, func(row ...value.Value) error {
@@ -152,8 +152,8 @@ func field(record expr.Expr, name string) (expr.Expr, error) {
 	if record.Type != numbered || i < 0 {
 		return expr.Expr{}, sqlerr.NotSupported.New("a field selection")
 	}
-	return expr.Map(record, datum.Int8, func(v value.Value) (value.Value, error) {
-		if n, err := strconv.ParseInt(strings.Split(strings.Trim(v.Str(), "()")+",", ",")[i], 10, 64); err == nil {
+	return expr.Map(record, datum.Int4, func(v value.Value) (value.Value, error) {
+		if n, err := strconv.ParseInt(strings.Split(strings.Trim(v.Str(), "()")+",", ",")[i], 10, 32); err == nil {
 			return value.Int(n), nil
 		}
 		return value.Null, nil

@@ -5,7 +5,6 @@ import (
 
 	pg "github.com/sqlc-dev/oliphant/ast"
 
-	"github.com/isola/isola/internal/dialect"
 	"github.com/isola/isola/internal/value"
 )
 
@@ -31,12 +30,22 @@ func ColumnsIn(text string) (names []string) {
 	return names
 }
 
-// ParseType reads a type's name.
-func ParseType(host dialect.Host, text string) (_ value.Type, err error) {
+// TypeOf returns the type that a name in the grammar's tree stands for, for datum.Resolve to complete.
+func TypeOf(n *pg.TypeName) (_ value.Type, err error) {
 	defer recoverRefusal(&err)
-	cast := readExpr("NULL::" + text).GetTypeCast()
-	if !cast.GetArg().GetAConst().GetIsnull() {
+	return typeOf(n), nil
+}
+
+// ParseType is TypeOf for a name's text.
+func ParseType(text string) (_ value.Type, err error) {
+	defer recoverRefusal(&err)
+	statements, err := parse(carrier + "NULL::" + text)
+	if err != nil {
+		return value.Type{}, err
+	}
+	targets := statements[0].Stmt.GetSelectStmt().GetTargetList()
+	if len(statements) > 1 || len(targets) != 1 || !targets[0].GetResTarget().Val.GetTypeCast().GetArg().GetAConst().GetIsnull() {
 		fail("42601", `invalid type name "%s"`, text)
 	}
-	return typeOf(cast.TypeName), nil
+	return typeOf(targets[0].GetResTarget().Val.GetTypeCast().TypeName), nil
 }

@@ -49,6 +49,12 @@ func (t *translator) statement(n *pg.Node) (ast.Statement, string) {
 			return &ast.Deallocate{}, "DEALLOCATE ALL"
 		}
 		return &ast.Deallocate{Name: s.DeallocateStmt.Name}, "DEALLOCATE"
+	case *pg.Node_DeclareCursorStmt:
+		return t.declare(s.DeclareCursorStmt), "DECLARE CURSOR"
+	case *pg.Node_FetchStmt:
+		return fetch(s.FetchStmt)
+	case *pg.Node_ClosePortalStmt:
+		return closeCursor(s.ClosePortalStmt)
 	case *pg.Node_VacuumStmt:
 		return t.vacuum(s.VacuumStmt)
 	case *pg.Node_CheckPointStmt:

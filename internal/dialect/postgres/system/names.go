@@ -105,7 +105,10 @@ func (w *Window) OIDOf(alias value.Type, text string) (int, error) {
 	case datum.Regclass:
 		return w.relationOID(text)
 	case datum.Regtype:
-		t, err := syntax.ParseType(w.Host, text)
+		t, err := syntax.ParseType(text)
+		if p := w.Printer(); err == nil {
+			t, err = datum.Resolve(t, p.Database, p.Path)
+		}
 		return int(datum.OID(t)), err
 	case datum.Regproc:
 		return derivedOID("function", text), nil
