@@ -8,7 +8,7 @@ import (
 )
 
 // Type writes a type as a column's definition has it.
-func (p Printer) Type(t value.Type) string { return p.ModifiedType(t, int(datum.Modifier(t))) }
+func (p Printer) Type(t value.Type) string { return p.ModifiedType(t, datum.Modifier(t)) }
 
 // lengthWord is what a string's or a numeric's modifier is offset by.
 const lengthWord = 4

@@ -32,7 +32,7 @@ var catalogFunctions = []builtin{
 	}},
 	{"pg_get_expr(pg_node_tree,oid,?bool) text", func(c call) (value.Value, error) { return found(c.directory().TreeDefinition(c.text(0), c.flag(2))) }},
 	{"pg_get_viewdef(text|oid,?bool|int4) text", func(c call) (value.Value, error) {
-		oid, err := c.oid(0, datum.Regclass)
+		oid, err := c.oid(datum.Regclass)
 		if err != nil {
 			return value.Null, err
 		}
@@ -102,15 +102,15 @@ func (c call) directory() *system.Directory { return c.System.Directory() }
 
 func (c call) flag(i int) bool { return i < len(c.args) && c.args[i].IsTrue() }
 
-// oid reads an argument that is an OID or a name.
-func (c call) oid(i int, alias value.Type) (int, error) {
+// oid reads the first argument, which is an OID or a name.
+func (c call) oid(alias value.Type) (int, error) {
 	switch {
-	case c.args[i].Kind() != value.KindString:
-		return c.int(i), nil
+	case c.args[0].Kind() != value.KindString:
+		return c.int(0), nil
 	case alias == datum.Regclass:
-		return c.System.OIDOf(alias, c.text(i))
+		return c.System.OIDOf(alias, c.text(0))
 	}
-	return c.System.OIDOf(alias, definition.Quote(c.text(i)))
+	return c.System.OIDOf(alias, definition.Quote(c.text(0)))
 }
 
 func found(s string) (value.Value, error) {
@@ -164,7 +164,7 @@ func asUser(named int, test func(c call, role string) (value.Value, error)) body
 		if named == 0 {
 			return test(c, c.host.Info().Account.User)
 		}
-		oid, err := c.oid(0, datum.Regrole)
+		oid, err := c.oid(datum.Regrole)
 		if err != nil {
 			return value.Null, err
 		}
@@ -195,7 +195,7 @@ var relationPrivileges = map[string]catalog.Privileges{
 }
 
 func mayUseRelation(c call, role string) (value.Value, error) {
-	oid, err := c.oid(0, datum.Regclass)
+	oid, err := c.oid(datum.Regclass)
 	switch r := c.directory().Relation(oid); {
 	case r == nil:
 		return value.Null, err
@@ -207,7 +207,7 @@ func mayUseRelation(c call, role string) (value.Value, error) {
 }
 
 func mayUseSchema(c call, role string) (value.Value, error) {
-	if _, err := c.oid(0, datum.Regnamespace); err != nil {
+	if _, err := c.oid(datum.Regnamespace); err != nil {
 		return value.Null, err
 	}
 	held := c.directory().Privileges(role, catalog.Name{Database: c.host.Info().Database})
@@ -224,7 +224,7 @@ func mayUseDatabase(c call, role string) (value.Value, error) {
 
 // hasRole holds for a role itself and for a superuser, since no role has members.
 func hasRole(c call, role string) (value.Value, error) {
-	oid, err := c.oid(0, datum.Regrole)
+	oid, err := c.oid(datum.Regrole)
 	d := c.directory()
 	return value.Bool(d.RoleName(oid) == role || d.Privileges(role, catalog.Name{})&catalog.Super != 0), err
 }

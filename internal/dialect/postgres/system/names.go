@@ -64,14 +64,15 @@ func (d *Directory) RoleName(oid int) string {
 
 // Canonical reads an alias type's text, and writes it as that type shows it.
 func (w *Window) Canonical(alias value.Type, text string) (string, error) {
-	if alias == datum.Regclass {
+	switch alias {
+	case datum.Regclass:
 		// A sequence's name is read for each row inserted, so tables are found without a Directory.
 		if name, err := w.Resolve(text); err == nil {
 			if t, err := w.Host.Table(name); err == nil {
 				return pick(t.Temporary, definition.Quote(name.Table), w.Printer().Relation(name)), nil
 			}
 		}
-	} else if alias == datum.Regproc {
+	case datum.Regproc:
 		return strings.TrimPrefix(text, Schema+"."), nil
 	}
 	oid, err := w.OIDOf(alias, text)

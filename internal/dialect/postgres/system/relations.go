@@ -93,7 +93,7 @@ func listAttributes(d *Directory, add func(...any)) {
 	for _, r := range d.relations {
 		for i, c := range r.columns {
 			l := layoutOf(c.Type)
-			add(r.OID, c.Name, int(datum.OID(c.Type)), l.length, i+1, int(datum.Modifier(c.Type)), pick(datum.IsArray(c.Type), 1, 0), l.byValue(), l.align, l.storage,
+			add(r.OID, c.Name, int(datum.OID(c.Type)), l.length, i+1, datum.Modifier(c.Type), pick(datum.IsArray(c.Type), 1, 0), l.byValue(), l.align, l.storage,
 				c.NotNull && r.kind != "v", hasDefault(c), pick(c.Identity, pick(c.Always, "a", "d"), ""), pick(c.Generated != "", pick(c.Virtual, "v", "s"), ""), l.collation)
 		}
 	}
