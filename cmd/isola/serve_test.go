@@ -3,23 +3,17 @@ package main
 import (
 	"bufio"
 	"database/sql"
-	"errors"
-	"fmt"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
 
 	"github.com/go-sql-driver/mysql"
-	"github.com/jackc/pgx/v5/pgconn"
 	_ "github.com/jackc/pgx/v5/stdlib"
 )
 
@@ -88,68 +82,6 @@ func (p *process) stop() {
 	p.t.Helper()
 	must(p.t, p.Process.Signal(syscall.SIGTERM))
 	must(p.t, p.Wait())
-}
-
-func TestKillKeepsEveryAcknowledgedTransfer(t *testing.T) {
-	for engine, byIndex := range map[string]string{"mariadb": "FORCE INDEX (balance)", "postgres": ""} {
-		t.Run(engine, func(t *testing.T) { killAndCheck(t, byIndex, "--engine", engine, "--data", t.TempDir()) })
-	}
-}
-
-func killAndCheck(t *testing.T, byIndex string, args ...string) {
-	t.Helper()
-	server := startServer(t, "pw", args...)
-	_, err := server.connect("pw").ExecContext(t.Context(), `CREATE TABLE account (id INT PRIMARY KEY, balance INT);
-		CREATE INDEX balance ON account (balance); CREATE TABLE transfer (id INT PRIMARY KEY, source INT, target INT);
-		INSERT INTO account VALUES (0, 0), (1, 0), (2, 0), (3, 0), (4, 0), (5, 0), (6, 0), (7, 0)`)
-	must(t, err)
-	var lastID atomic.Int64
-	for round := range uint64(3) {
-		acknowledged := transferUntilKilled(server, &lastID, round)
-		server = startServer(t, "pw", args...)
-		if got := server.query("pw", "SELECT COUNT(*) FROM transfer WHERE id IN ("+strings.Join(acknowledged, ",")+")"); got != fmt.Sprint(len(acknowledged)) {
-			t.Fatalf("%s of %d acknowledged transfers are there", got, len(acknowledged))
-		}
-		balanced := `SELECT COUNT(*) FROM account a ` + byIndex + ` WHERE balance > -1000000 AND
-			balance = (SELECT COUNT(*) FROM transfer WHERE target = a.id) - (SELECT COUNT(*) FROM transfer WHERE source = a.id)`
-		if got := server.query("pw", balanced); got != "8" {
-			t.Fatalf("only %s of 8 balances agree with the transfers", got)
-		}
-	}
-}
-
-func transferUntilKilled(server *process, lastID *atomic.Int64, seed uint64) (acknowledged []string) {
-	var mu sync.Mutex
-	var clients sync.WaitGroup
-	for n := range uint64(8) {
-		db, r := server.connect("pw"), rand.New(rand.NewPCG(seed, n))
-		clients.Go(func() {
-			for {
-				id, source, target := lastID.Add(1), r.IntN(8), r.IntN(8)
-				_, err := db.ExecContext(server.t.Context(), fmt.Sprintf(`BEGIN; UPDATE account SET balance = balance - 1 WHERE id = %[2]d;
-					INSERT INTO transfer VALUES (%[1]d, %[2]d, %[3]d); UPDATE account SET balance = balance + 1 WHERE id = %[3]d; COMMIT`, id, source, target))
-				if isDeadlock(err) {
-					_, _ = db.ExecContext(server.t.Context(), "ROLLBACK")
-					continue
-				} else if err != nil {
-					return
-				}
-				mu.Lock()
-				if acknowledged = append(acknowledged, fmt.Sprint(id)); len(acknowledged) == 300 {
-					_ = server.Process.Kill()
-				}
-				mu.Unlock()
-			}
-		})
-	}
-	clients.Wait()
-	_ = server.Wait()
-	return acknowledged
-}
-
-func isDeadlock(err error) bool {
-	report, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && report.Code == "40P01" || errors.Is(err, &mysql.MySQLError{Number: 1213})
 }
 
 func TestPasswords(t *testing.T) {

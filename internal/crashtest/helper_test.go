@@ -30,11 +30,15 @@ func eachEngine(t *testing.T, test func(*testing.T, *session.Engine)) {
 
 // open gives the store its smallest buffers, so that a short load flushes and compacts.
 func open(e *session.Engine, files vfs.FS, dir string) (*session.Instance, error) {
-	in, err := session.Open(session.Options{Engine: e, Dir: dir, Files: files, Memory: session.Memory{Cache: 4 << 20}})
+	return openWith(session.Options{Engine: e, Dir: dir, Files: files, Memory: session.Memory{Cache: 4 << 20}})
+}
+
+func openWith(o session.Options) (*session.Instance, error) {
+	in, err := session.Open(o)
 	if err != nil {
 		return nil, err
 	}
-	if err := in.CreateDatabase(e.Database); err != nil {
+	if err := in.CreateDatabase(o.Engine.Database); err != nil {
 		_ = in.Close() // which fails for the same reason
 		return nil, err
 	}

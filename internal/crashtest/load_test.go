@@ -150,7 +150,7 @@ func (l *load) during(f func()) (p promise) {
 
 // recover opens a disk, calls opened, and tests that the promise is kept.
 func (l *load) recover(files vfs.FS, dir string, p promise, opened func()) error {
-	in, err := open(l.engine, files, dir)
+	in, err := openWith(session.Options{Engine: l.engine, Dir: dir, Files: files})
 	if opened(); err != nil {
 		return err
 	}

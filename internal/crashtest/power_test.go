@@ -98,10 +98,10 @@ func TestPowerCuts(t *testing.T) {
 				t.Fatalf("seed %d: %v", s, err)
 			}
 			must(t, c.restart(lose(disk, c.r), c.during(func() {})))
+			t.Logf("up to seed %d: %d cuts, %d of them during a recovery", s, c.cuts, c.inRecovery)
 		}
 		if !c.ingested || !c.compacted || !c.recycled {
 			t.Errorf("ingested: %t, compacted: %t, reused a log: %t", c.ingested, c.compacted, c.recycled)
 		}
-		t.Logf("%d cuts, %d of them during a recovery", c.cuts, c.inRecovery)
 	})
 }

@@ -72,12 +72,12 @@ func orders(e *session.Engine, r *rand.Rand, name string) *script {
 // schemaChanges has a table large enough for its indexes to be ingested as files.
 func schemaChanges(e *session.Engine) *script {
 	s := &script{probes: []string{
-		"SELECT * FROM wide WHERE id = 7", "SELECT id FROM wide WHERE id IN (1, 1600)", "SELECT * FROM narrow WHERE id = 7",
+		"SELECT * FROM wide WHERE id = 7", "SELECT id FROM wide WHERE id IN (1, 120)", "SELECT * FROM narrow WHERE id = 7",
 		pick(e, "SELECT id FROM wide FORCE INDEX (by_note) WHERE id = 0", "SELECT 'by_note'::regclass IS NULL", "SELECT name FROM sqlite_master WHERE name = 'by_note'"),
 	}}
 	var rows []string
-	for id := 1; id <= 1600; id++ {
-		rows = append(rows, fmt.Sprintf("(%d, '0%[1]d', '%s')", id, strings.Repeat("n", 680)))
+	for id := 1; id <= 120; id++ {
+		rows = append(rows, fmt.Sprintf("(%d, '0%[1]d', '%s')", id, strings.Repeat("no", 340)))
 	}
 	s.addEach("CREATE TABLE wide (id INT PRIMARY KEY, n VARCHAR(9), note VARCHAR(700))",
 		"INSERT INTO wide VALUES "+strings.Join(rows, ", "), "CREATE INDEX by_note ON wide (note)")

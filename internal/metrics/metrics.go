@@ -83,5 +83,13 @@ func (m *Meter) Handler(in *session.Instance) http.Handler {
 		}
 		return 0
 	})
+	gauge("isola_cache_bytes", "Rows and index entries of the data directory that are in memory.", func() float64 {
+		bytes, _ := in.Resident()
+		return float64(bytes)
+	})
+	with.NewCounterFunc(prometheus.CounterOpts{Name: "isola_cache_evictions_total", Help: "Segments that have left the cache."}, func() float64 {
+		_, evictions := in.Resident()
+		return float64(evictions)
+	})
 	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{})
 }

@@ -1,6 +1,7 @@
 package mvcc
 
 import (
+	"cmp"
 	"strings"
 	"sync"
 )
@@ -69,7 +70,8 @@ func pack(entries []Entry) (segments []*segment) {
 
 // write need not be part of a commit: until one publishes the ID, a crash leaves only an orphan.
 func (ix *Index) write(entries []Entry) error {
-	if countFitting(entries, len(entries), buildBatchSize) == len(entries) {
+	limit := min(buildBatchSize, cmp.Or(int(ix.CacheSize()/64), buildBatchSize)) // a small cache has small memtables
+	if countFitting(entries, len(entries), limit) == len(entries) {
 		w := batchWriter{Batch: ix.db.store.NewBatch()}
 		for _, e := range entries {
 			w.put(ix.id, e.Key, e.Value, false)

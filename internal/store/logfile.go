@@ -11,6 +11,8 @@ import (
 type logFS struct {
 	vfs.FS
 	wrap func(f vfs.File, reused bool) vfs.File
+	// receipts is set to wrap that file too, which is written with every sync of a log.
+	receipts bool
 }
 
 func isLog(name string) bool { return strings.HasSuffix(name, ".log") }
@@ -19,7 +21,7 @@ func (fs logFS) Unwrap() vfs.FS { return fs.FS }
 
 func (fs logFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
 	f, err := fs.FS.Create(name, category)
-	if err != nil || !isLog(name) {
+	if err != nil || !isLog(name) && (!fs.receipts || fs.PathBase(name) != receiptsDraft) {
 		return f, err
 	}
 	return fs.wrap(f, false), nil

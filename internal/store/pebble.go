@@ -49,7 +49,7 @@ type pebbleStore struct {
 }
 
 func openPebble(fs vfs.FS, dir string, lock *pebble.Lock, mustExist bool, memory int64, log *slog.Logger) (_ *pebbleStore, err error) {
-	files := &haltFS{FS: &logFS{fs, prewrite}, log: log, spare: vfs.NewMem(), detached: isUntouched(fs)}
+	files := &haltFS{FS: &logFS{FS: fs, wrap: prewrite}, log: log, spare: vfs.NewMem(), detached: isUntouched(fs)}
 	receipts, err := openReceipts(files, dir)
 	if err != nil {
 		return nil, err

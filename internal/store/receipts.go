@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	receiptsFile = "receipts"
+	receiptsFile  = "receipts"
+	receiptsDraft = receiptsFile + ".new"
 	// The file is one sector, which a disk writes whole or not at all.
 	receiptsSize = 512
 	maxReceipts  = 14
@@ -57,10 +58,11 @@ func openReceipts(files vfs.FS, dir string) (*receiptFS, error) {
 		}
 	}
 	var err error
-	if r.file, err = files.Create(path+".new", vfs.WriteCategoryUnspecified); err != nil {
+	draft := files.PathJoin(dir, receiptsDraft)
+	if r.file, err = files.Create(draft, vfs.WriteCategoryUnspecified); err != nil {
 		return nil, err
 	}
-	return r, errors.Join(r.write(), r.file.Sync(), files.Rename(path+".new", path), syncDir(files, dir))
+	return r, errors.Join(r.write(), r.file.Sync(), files.Rename(draft, path), syncDir(files, dir))
 }
 
 func (r *receiptFS) read(path string) error {

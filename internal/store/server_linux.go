@@ -19,7 +19,7 @@ const quickSync = time.Millisecond
 // which cost a tenth of pgbench's throughput. The price is that a garbage collection must wait
 // for the sync, which is why an embedded database does not do this.
 func ServerFiles() vfs.FS {
-	return &logFS{vfs.Default, func(f vfs.File, _ bool) vfs.File { return &quickFile{File: f, fd: f.Fd()} }}
+	return &logFS{FS: vfs.Default, receipts: true, wrap: func(f vfs.File, _ bool) vfs.File { return &quickFile{File: f, fd: f.Fd()} }}
 }
 
 type quickFile struct {
@@ -41,6 +41,16 @@ func (f *quickFile) Write(p []byte) (int, error) {
 	}
 	rest, err := f.File.Write(p[n:]) // which meets any error again, and words it
 	return int(n) + rest, err
+}
+
+func (f *quickFile) WriteAt(p []byte, offset int64) (int, error) {
+	if len(p) <= smallWrite && offset == 0 { // zero is passed alike on 32 and 64 bits
+		n, _, errno := syscall.RawSyscall6(syscall.SYS_PWRITE64, f.fd, uintptr(unsafe.Pointer(unsafe.SliceData(p))), uintptr(len(p)), 0, 0, 0)
+		if errno == 0 && int(n) == len(p) {
+			return len(p), nil
+		}
+	}
+	return f.File.WriteAt(p, offset)
 }
 
 func (f *quickFile) SyncData() error {
