@@ -152,7 +152,7 @@ func (s *Session) conclude(r *Result, err *error) {
 		s.info.RowCount = -1
 	}
 	if *err != nil {
-		if s.instance.meter != nil {
+		if s.instance.meter != nil && s.activity.Statement != "" { // Fail may bring a statement's error again
 			s.instance.meter.Failed(*err)
 		}
 		if s.state.Record(expr.Failure, *err); s.instance.Gate != nil {
