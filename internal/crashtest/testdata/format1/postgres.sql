@@ -20,7 +20,7 @@ CREATE TABLE gone (id int)
 DROP TABLE gone
 SELECT nextval('down')
 
-SELECT id, big, d, f, g, ok::text, s, c, b::text, day::text, at::text, zoned::text, clock::text, span::text, uu::text, j::text, jb::text, ints::text, words::text, m FROM kinds ORDER BY id
+SELECT id, big, d, f, g, ok::text, s, c, b::text, day::text, at::text, zoned::text, clock::text, span::text, uu::text, j::text, jb::text, ints::text, words::text, m::text FROM kinds ORDER BY id
 SELECT id FROM kinds WHERE m > 'sad' AND ints[3] = 3 AND jb -> 'a' ->> 0 = '1'
 INSERT INTO kinds (id, ok, s) VALUES (3, true, 'Ёж a')
 INSERT INTO shop.parent (n) VALUES (0)
