@@ -13,7 +13,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
 
-	"github.com/isola/isola/internal/session"
+	"github.com/isola/isola/internal/engine"
 	"github.com/isola/isola/internal/sqlerr"
 )
 
@@ -21,15 +21,17 @@ var faults = flag.Int("faults", 3, "how many loads of each engine to fail the di
 
 // Package store fails every call in turn. This shows what clients make of it.
 func TestDiskFaults(t *testing.T) {
-	eachEngine(t, func(t *testing.T, e *session.Engine) {
-		scripts, r := newLoad(t, e, *seed).scripts, rand.New(rand.NewPCG(*seed, 2))
-		for range *faults {
-			at := 1 + r.Int64N(600)
-			if err := failDisk(&load{engine: e, scripts: scripts}, at); err != nil {
-				t.Fatalf("with a fault at write %d: %v", at, err)
+	for _, e := range engine.All {
+		t.Run(e.Name, func(t *testing.T) {
+			scripts, r := newLoad(t, e, *seed).scripts, rand.New(rand.NewPCG(*seed, 2))
+			for range *faults {
+				at := 1 + r.Int64N(600)
+				if err := failDisk(&load{engine: e, scripts: scripts}, at); err != nil {
+					t.Fatalf("with a fault at write %d: %v", at, err)
+				}
 			}
-		}
-	})
+		})
+	}
 }
 
 func failDisk(l *load, at int64) error {
@@ -63,44 +65,46 @@ func failDisk(l *load, at int64) error {
 }
 
 func TestBackupsUnderLoad(t *testing.T) {
-	eachEngine(t, func(t *testing.T, e *session.Engine) {
-		l, disk := newLoad(t, e, *seed), vfs.NewCrashableMem()
-		due := make(chan struct{}, 1)
-		var syncs atomic.Int64
-		in, err := open(e, errorfs.Wrap(disk, errorfs.InjectorFunc(func(op errorfs.Op) error {
-			if op.Kind == errorfs.OpFileSyncData && op.Path[0] == 'd' && syncs.Add(1)%30 == 0 {
-				select {
-				case due <- struct{}{}:
-				default:
-				}
-			}
-			return nil
-		})), "data")
-		must(t, err)
-		var backups sync.WaitGroup
-		var promises []promise
-		done := make(chan struct{})
-		backups.Go(func() {
-			for last := false; !last; {
-				select {
-				case <-due:
-				case <-done:
-					last = true
-				}
-				promises = append(promises, l.during(func() {
-					if err := in.Backup(t.Context(), fmt.Sprint("backup", len(promises))); err != nil {
-						t.Error(err)
+	for _, e := range engine.All {
+		t.Run(e.Name, func(t *testing.T) {
+			l, disk := newLoad(t, e, *seed), vfs.NewCrashableMem()
+			due := make(chan struct{}, 1)
+			var syncs atomic.Int64
+			in, err := open(e, errorfs.Wrap(disk, errorfs.InjectorFunc(func(op errorfs.Op) error {
+				if op.Kind == errorfs.OpFileSyncData && op.Path[0] == 'd' && syncs.Add(1)%30 == 0 {
+					select {
+					case due <- struct{}{}:
+					default:
 					}
-				}))
+				}
+				return nil
+			})), "data")
+			must(t, err)
+			var backups sync.WaitGroup
+			var promises []promise
+			done := make(chan struct{})
+			backups.Go(func() {
+				for last := false; !last; {
+					select {
+					case <-due:
+					case <-done:
+						last = true
+					}
+					promises = append(promises, l.during(func() {
+						if err := in.Backup(t.Context(), fmt.Sprint("backup", len(promises))); err != nil {
+							t.Error(err)
+						}
+					}))
+				}
+			})
+			failures := l.run(in)
+			close(done)
+			backups.Wait()
+			must(t, errors.Join(append(failures, in.Close())...))
+			disk = disk.CrashClone(vfs.CrashCloneCfg{})
+			for i, p := range promises {
+				must(t, l.recover(disk, fmt.Sprint("backup", i), p, func() {}))
 			}
 		})
-		failures := l.run(in)
-		close(done)
-		backups.Wait()
-		must(t, errors.Join(append(failures, in.Close())...))
-		disk = disk.CrashClone(vfs.CrashCloneCfg{})
-		for i, p := range promises {
-			must(t, l.recover(disk, fmt.Sprint("backup", i), p, func() {}))
-		}
-	})
+	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
+	"github.com/isola/isola/internal/engine"
 	"github.com/isola/isola/internal/session"
 	"github.com/isola/isola/internal/store"
 )
@@ -19,29 +20,31 @@ var regenerate = flag.Bool("regenerate", false, "write the directories in testda
 // Each engine has a script in three parts: what a directory's tables hold, what only its log holds,
 // and the statements whose outcomes are recorded beside it.
 func TestFormat1Opens(t *testing.T) {
-	eachEngine(t, func(t *testing.T, e *session.Engine) {
-		fixture := filepath.Join("testdata", "format1", e.Name)
-		text, err := os.ReadFile(fixture + ".sql")
-		must(t, err)
-		var parts [][]string
-		for part := range strings.SplitSeq(strings.TrimSpace(string(text)), "\n\n") {
-			parts = append(parts, strings.Split(part, "\n"))
-		}
-		if *regenerate {
-			writeFixture(t, e, fixture, parts[0], parts[1], parts[2])
-		}
-		dir := t.TempDir()
-		must(t, os.CopyFS(dir, os.DirFS(fixture)))
-		in, err := open(e, nil, dir)
-		must(t, err)
-		must(t, audit(in))
-		want, err := os.ReadFile(fixture + ".txt")
-		must(t, err)
-		if got := outcomes(in, parts[2]); got != string(want) {
-			t.Errorf("got\n%s\nwant\n%s", got, want)
-		}
-		must(t, in.Close())
-	})
+	for _, e := range engine.All {
+		t.Run(e.Name, func(t *testing.T) {
+			fixture := filepath.Join("testdata", "format1", e.Name)
+			text, err := os.ReadFile(fixture + ".sql")
+			must(t, err)
+			var parts [][]string
+			for part := range strings.SplitSeq(strings.TrimSpace(string(text)), "\n\n") {
+				parts = append(parts, strings.Split(part, "\n"))
+			}
+			if *regenerate {
+				writeFixture(t, e, fixture, parts[0], parts[1], parts[2])
+			}
+			dir := t.TempDir()
+			must(t, os.CopyFS(dir, os.DirFS(fixture)))
+			in, err := open(e, nil, dir)
+			must(t, err)
+			must(t, audit(in))
+			want, err := os.ReadFile(fixture + ".txt")
+			must(t, err)
+			if got := outcomes(in, parts[2]); got != string(want) {
+				t.Errorf("got\n%s\nwant\n%s", got, want)
+			}
+			must(t, in.Close())
+		})
+	}
 }
 
 // outcomes gives errors by their codes, which outlast their words.

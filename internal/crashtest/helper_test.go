@@ -8,7 +8,6 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
 
-	"github.com/isola/isola/internal/engine"
 	"github.com/isola/isola/internal/session"
 	"github.com/isola/isola/internal/sql/expr"
 	"github.com/isola/isola/internal/value"
@@ -18,13 +17,6 @@ func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
-	}
-}
-
-func eachEngine(t *testing.T, test func(*testing.T, *session.Engine)) {
-	t.Helper()
-	for _, e := range engine.All {
-		t.Run(e.Name, func(t *testing.T) { test(t, e) })
 	}
 }
 

@@ -13,7 +13,6 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
 
 	"github.com/isola/isola/internal/engine"
-	"github.com/isola/isola/internal/session"
 )
 
 var (
@@ -84,24 +83,26 @@ func (c *cutter) restart(disk *vfs.MemFS, p promise) error {
 
 func TestPowerCuts(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(400)) // most of the work is copying disks
-	eachEngine(t, func(t *testing.T, e *session.Engine) {
-		c := &cutter{t: t}
-		for s := *seed; !t.Failed() && (s == *seed || c.cuts*len(engine.All) < *cuts); s++ {
-			c.load, c.r = newLoad(t, e, s), rand.New(rand.NewPCG(s, 1))
-			disk := vfs.NewCrashableMem()
-			in, err := open(e, errorfs.Wrap(disk, errorfs.InjectorFunc(func(op errorfs.Op) error {
-				c.before(op, disk)
-				return nil
-			})), "data")
-			must(t, err)
-			if err := errors.Join(append(c.run(in), in.Close())...); err != nil || t.Failed() {
-				t.Fatalf("seed %d: %v", s, err)
+	for _, e := range engine.All {
+		t.Run(e.Name, func(t *testing.T) {
+			c := &cutter{t: t}
+			for s := *seed; !t.Failed() && (s == *seed || c.cuts*len(engine.All) < *cuts); s++ {
+				c.load, c.r = newLoad(t, e, s), rand.New(rand.NewPCG(s, 1))
+				disk := vfs.NewCrashableMem()
+				in, err := open(e, errorfs.Wrap(disk, errorfs.InjectorFunc(func(op errorfs.Op) error {
+					c.before(op, disk)
+					return nil
+				})), "data")
+				must(t, err)
+				if err := errors.Join(append(c.run(in), in.Close())...); err != nil || t.Failed() {
+					t.Fatalf("seed %d: %v", s, err)
+				}
+				must(t, c.restart(lose(disk, c.r), c.during(func() {})))
+				t.Logf("up to seed %d: %d cuts, %d of them during a recovery", s, c.cuts, c.inRecovery)
 			}
-			must(t, c.restart(lose(disk, c.r), c.during(func() {})))
-			t.Logf("up to seed %d: %d cuts, %d of them during a recovery", s, c.cuts, c.inRecovery)
-		}
-		if !c.ingested || !c.compacted || !c.recycled {
-			t.Errorf("ingested: %t, compacted: %t, reused a log: %t", c.ingested, c.compacted, c.recycled)
-		}
-	})
+			if !c.ingested || !c.compacted || !c.recycled {
+				t.Errorf("ingested: %t, compacted: %t, reused a log: %t", c.ingested, c.compacted, c.recycled)
+			}
+		})
+	}
 }
