@@ -15,11 +15,13 @@ package isola
 
 import (
 	"context"
+	"crypto/tls"
 	"database/sql"
 	"errors"
 	"net"
 
 	"github.com/isola/isola/internal/embedded"
+	"github.com/isola/isola/internal/server"
 )
 
 func init() { sql.Register("isola", embedded.Driver{}) }
@@ -38,13 +40,33 @@ type Error = embedded.Error
 // The password becomes that of root, or of postgres. It may be empty for a directory that already
 // has accounts, which are then left as they are, and for a database in memory on a loopback
 // address, which then needs none.
-func Serve(ctx context.Context, db *sql.DB, listener net.Listener, password string) error {
+//
+// Beyond loopback every login needs a password and TLS: see [WithCertificate] and [AllowPlaintext].
+func Serve(ctx context.Context, db *sql.DB, listener net.Listener, password string, options ...ServeOption) error {
 	defer func() { _ = listener.Close() }()
 	d, _ := db.Driver().(embedded.Driver)
 	if d.Connector == nil {
 		return errors.New(`isola: Serve needs a database from sql.Open("isola", …)`)
 	}
-	return d.Connector.Serve(ctx, listener, password)
+	var security server.Security
+	for _, option := range options {
+		option.apply(&security)
+	}
+	return d.Connector.Serve(ctx, listener, password, security)
+}
+
+// A ServeOption changes how [Serve] admits clients.
+type ServeOption struct{ apply func(*server.Security) }
+
+// WithCertificate lets clients use TLS. Both protocols start it themselves, so the listener must
+// be a plain one.
+func WithCertificate(certificate tls.Certificate) ServeOption {
+	return ServeOption{func(s *server.Security) { s.Certificate = &certificate }}
+}
+
+// AllowPlaintext admits logins without TLS beyond loopback too, as in a CI container.
+func AllowPlaintext() ServeOption {
+	return ServeOption{func(s *server.Security) { s.AllowPlaintext = true }}
 }
 
 // Backup copies db's data directory, as of one moment, to a directory that is missing or empty and

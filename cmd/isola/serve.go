@@ -23,6 +23,7 @@ import (
 const passwordVariable = "ISOLA_PASSWORD"
 
 type serveFlags struct {
+	tls                                tlsFlags
 	detect                             detectFlags
 	engine, data, listen, defaultsFile string
 	monitor                            monitorFlags
@@ -39,7 +40,8 @@ func serveCommand() *cobra.Command {
 		Long: `Serve a database to MariaDB or PostgreSQL clients, until SIGTERM or Ctrl-C.
 
 The password of root, or of postgres, comes from ` + passwordVariable + `. Without it, a new data
-directory gets a generated one, shown once; --memory on a loopback address needs none.`,
+directory gets a generated one, shown once; --memory on a loopback address needs none.
+Beyond loopback, every login needs a password, and TLS unless --allow-plaintext waives it.`,
 		Example: `  isola serve
   isola serve --engine postgres
   isola serve --memory --fail-on-anomaly
@@ -77,6 +79,7 @@ directory gets a generated one, shown once; --memory on a loopback address needs
 	flags.Var(&f.limits.Versions, "version-memory", "the most later changes that a snapshot may hold back before it fails")
 	flags.Float64Var(&f.injection.Rate, "inject-conflicts", 0, "for testing retries: the `chance`, such as 0.05, that a step of a transaction fails as in a deadlock")
 	flags.Uint64Var(&f.injection.Seed, "inject-seed", 0, "the `number` that picks which steps --inject-conflicts fails")
+	f.tls.add(cmd)
 	f.monitor.add(flags)
 	f.detect.add(flags)
 	addVariableFlags(flags)
@@ -88,6 +91,9 @@ directory gets a generated one, shown once; --memory on a loopback address needs
 func (f *serveFlags) options(cmd *cobra.Command) (o session.Options, err error) {
 	o.Log = f.monitor.logger(cmd.ErrOrStderr())
 	if o.Engine, err = engine.Named(f.engine); err != nil {
+		return o, err
+	}
+	if err := f.tls.load(); err != nil {
 		return o, err
 	}
 	if o.Injection = f.injection; o.Injection.Rate != 0 {
@@ -117,6 +123,10 @@ func (f *serveFlags) serve(ctx context.Context, protocol server.Protocol, addres
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	defer func() { _ = listener.Close() }()
+	listener, ok := f.tls.Guard(listener)
+	if !ok {
+		return fmt.Errorf("listening on %s, beyond loopback, needs TLS: give --tls-cert and --tls-key, or --allow-plaintext on a network that you trust", address)
+	}
 	instance, stopMonitor, err := f.monitor.open(ctx, options)
 	if err != nil {
 		return err

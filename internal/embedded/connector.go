@@ -104,7 +104,7 @@ func (c *Connector) Backup(ctx context.Context, dir string) error {
 
 // Serve serves the database in its engine's protocol until the context ends. A password becomes
 // the superuser's.
-func (c *Connector) Serve(ctx context.Context, listener net.Listener, password string) (err error) {
+func (c *Connector) Serve(ctx context.Context, listener net.Listener, password string, security server.Security) (err error) {
 	d := c.database
 	protocol, err := server.ProtocolOf(d.Engine)
 	if err != nil {
@@ -118,6 +118,10 @@ func (c *Connector) Serve(ctx context.Context, listener net.Listener, password s
 	hasAccounts := d.dir != "" && !d.IsNew()
 	if password == "" && !hasAccounts && !server.MayGoWithoutPassword(d.dir, listener.Addr()) {
 		return errors.New("isola: serving needs a password, unless the database is in memory and the address is loopback")
+	}
+	listener, ok := security.Guard(listener)
+	if !ok {
+		return errors.New("isola: serving beyond loopback needs TLS: pass isola.WithCertificate, or isola.AllowPlaintext on a network that you trust")
 	}
 	if password != "" || d.IsNew() {
 		if err := d.SetSuperuser(password); err != nil {

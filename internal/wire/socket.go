@@ -32,6 +32,8 @@ const (
 
 // A Socket is one client's connection. Only Close and StopReading are for other goroutines.
 type Socket struct {
+	Guard Guard
+
 	plain, conn net.Conn
 	reader      *bufio.Reader
 	running     atomic.Pointer[session.Session]
@@ -48,7 +50,7 @@ func newSocket(plain net.Conn) *Socket {
 func (s *Socket) Attach(running *session.Session) { s.running.Store(running) }
 
 // Close closes the connection.
-func (s *Socket) Close() { _ = s.conn.Close() }
+func (s *Socket) Close() { _ = s.plain.Close() }
 
 // StopReading ends the stream from the client, and leaves a moment to send it a last message.
 func (s *Socket) StopReading() {
@@ -72,7 +74,7 @@ func (s *Socket) finish(log *slog.Logger) {
 	if cause := recover(); cause != nil {
 		log.Error("internal error; closing the connection", "panic", cause, "stack", string(debug.Stack()))
 	}
-	s.Close()
+	_ = s.conn.Close() // TLS says goodbye first
 }
 
 // Hosts returns what accounts may call the client's machine. No name is looked up.

@@ -26,6 +26,7 @@ func Serve(ctx context.Context, listener net.Listener, log *slog.Logger, handle 
 		case err == nil:
 			connections.Go(func() {
 				socket := newSocket(conn)
+				socket.Guard = guardOf(listener)
 				defer socket.finish(log)
 				defer context.AfterFunc(ctx, socket.abort)()
 				handle(socket)

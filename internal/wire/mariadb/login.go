@@ -11,7 +11,6 @@ import (
 	"github.com/isola/isola/internal/dialect/mariadb"
 	"github.com/isola/isola/internal/dialect/mariadb/failure"
 	"github.com/isola/isola/internal/session"
-	"github.com/isola/isola/internal/sqlerr"
 	"github.com/isola/isola/internal/wire"
 )
 
@@ -40,13 +39,17 @@ type credentials struct {
 
 func (c *connection) greet() {
 	c.salt = []byte(rand.Text()[:saltSize])
+	offered := uint32(capabilities)
+	if c.socket.OffersTLS() {
+		offered |= mysql.CLIENT_SSL
+	}
 	c.begin()
 	b := append(append(c.out, mysql.ClassicProtocolVersion), versionPrefix+mariadb.Version+"\x00"...)
 	b = binary.LittleEndian.AppendUint32(b, uint32(c.id))
 	b = append(append(b, c.salt[:8]...), 0)
-	b = binary.LittleEndian.AppendUint16(b, uint16(capabilities&0xFFFF))
+	b = binary.LittleEndian.AppendUint16(b, uint16(offered))
 	b = binary.LittleEndian.AppendUint16(append(b, utf8mb4Collation), autocommitFlag(c.instance.Globals().Autocommit))
-	b = binary.LittleEndian.AppendUint16(b, uint16(capabilities>>16))
+	b = binary.LittleEndian.AppendUint16(b, uint16(offered>>16))
 	b = append(append(b, saltSize+1), make([]byte, 6)...)
 	b = binary.LittleEndian.AppendUint32(b, cacheMetadata)
 	c.out = append(append(b, c.salt[8:]...), "\x00"+mysql.AUTH_NATIVE_PASSWORD+"\x00"...)
@@ -62,21 +65,34 @@ func (c *connection) exchange() ([]byte, error) {
 	return bytes.Clone(message), err
 }
 
+// asksForTLS knows the request by its being a login that stops short of the user's name.
+func asksForTLS(message []byte) bool {
+	return len(message) == 32 && binary.LittleEndian.Uint32(message)&mysql.CLIENT_SSL != 0
+}
+
 func (c *connection) handshake() error {
 	c.socket.ExpectWithin(wire.LoginTimeout)
 	c.greet()
 	message, err := c.exchange()
+	if err == nil && asksForTLS(message) {
+		if !c.socket.OffersTLS() {
+			return failure.BadHandshake.New()
+		}
+		if err = c.socket.StartTLS(); err == nil {
+			message, err = c.exchange()
+		}
+	}
 	if err != nil {
 		return err
+	}
+	if c.socket.LacksTLS() {
+		return failure.InsecureTransport.New()
 	}
 	d := decoder{rest: message}
 	asked := uint32(d.uint(4))
 	c.flags = asked & capabilities
 	d.bytes(4 + 1 + 19) // packet limit, character set, filler
 	c.cachesColumns = d.uint(4)&cacheMetadata != 0 && asked&mysql.CLIENT_LONG_PASSWORD == 0
-	if asked&mysql.CLIENT_SSL != 0 && len(d.rest) == 0 && !d.malformed {
-		return sqlerr.NotSupported.New("TLS")
-	}
 	given := credentials{user: d.terminated()}
 	if c.has(mysql.CLIENT_PLUGIN_AUTH_LENENC_CLIENT_DATA) {
 		given.proof = d.counted()
@@ -117,7 +133,7 @@ func (c *connection) login(given credentials) error {
 		ID: c.id, User: given.user, Hosts: c.socket.Hosts(), Database: given.database, GavePassword: len(given.proof) > 0,
 		Verify: func(verifier []byte) bool {
 			if len(verifier) == 0 {
-				return len(given.proof) == 0
+				return len(given.proof) == 0 && !c.socket.Guard.NeedsPassword
 			}
 			return len(given.proof) == sha1.Size && mysql.CompareNativePassword(given.proof, verifier, c.salt)
 		},

@@ -22,9 +22,17 @@ const (
 	gssRequest
 )
 
+// protocolName is PostgreSQL's for ALPN.
+const protocolName = "postgresql"
+
 // startUp takes a connection from its first byte to its first query.
 func (c *connection) startUp() error {
 	c.socket.ExpectWithin(wire.LoginTimeout)
+	if c.socket.OffersTLS() && c.socket.OpensWithTLS() { // sslnegotiation=direct
+		if err := c.socket.StartTLS(protocolName); err != nil {
+			return err
+		}
+	}
 	for declined := map[int]bool{}; ; {
 		body, err := c.readBody(wire.MaxLoginSize)
 		if err != nil {
@@ -37,6 +45,14 @@ func (c *connection) startUp() error {
 				c.server.cancel(request)
 			}
 			return errQuit
+		case version == sslRequest && c.socket.OffersTLS():
+			c.out = append(c.out, 'S')
+			if err = c.flush(); err == nil {
+				err = c.socket.StartTLS(protocolName)
+			}
+			if err != nil {
+				return err
+			}
 		case (version == sslRequest || version == gssRequest) && !declined[version]:
 			declined[version], c.out = true, append(c.out, 'N')
 			if err := c.flush(); err != nil {
@@ -44,6 +60,8 @@ func (c *connection) startUp() error {
 			}
 		case version>>16 != 3:
 			return failure.New("0A000", "unsupported frontend protocol %d.%d: server supports 3.0 to 3.2", version>>16, version&0xFFFF)
+		case c.socket.LacksTLS():
+			return failure.New("28000", "this server needs TLS; connect with sslmode=verify-full, or start it with --allow-plaintext")
 		default:
 			return c.logIn(version, d)
 		}
@@ -61,8 +79,12 @@ func (c *connection) logIn(version int, d decoder) error {
 	login.Hosts, login.Wait, login.Killed = c.socket.Hosts(), c.socket.Wait, c.socket.StopReading
 	known := false
 	login.Verify = func(verifier []byte) bool {
+		if len(verifier) == 0 {
+			known = !c.socket.Guard.NeedsPassword
+			return known
+		}
 		known = true
-		return len(verifier) == 0 || c.authenticate(scram.Parse(verifier))
+		return c.authenticate(scram.Parse(verifier))
 	}
 	s, err := c.server.instance.Connect(login)
 	if !known {

@@ -49,22 +49,23 @@ var (
 	ScaleTooBig       = Form{1425, "42000", "Too big scale specified for '%s'. Maximum is %d"}
 	ScaleOverDigits   = Form{1427, "42000", "For float(M,D), double(M,D) or decimal(M,D), M must be >= D (column '%s')"}
 
-	OutOfRange      = Form{1264, "22003", "Out of range value for column '%s' at row %d"}
-	TooLong         = Form{1406, "22001", "Data too long for column '%s' at row %d"}
-	IncorrectValue  = Form{1366, "22007", "Incorrect %s value: '%.128s' for column `%s`.`%s`.`%s` at row %d"}
-	IncorrectTime   = Form{1292, "22007", "Incorrect %s value: '%.128s' for column `%s`.`%s`.`%s` at row %d"}
-	Truncated       = Form{1292, "22007", "Truncated incorrect %s value: '%.128s'"}
-	NotATime        = Form{1292, "22007", "Incorrect %s value: '%.128s'"}
-	Overflow        = Form{1690, "22003", "%s value is out of range in '%s'"}
-	TimeOverflow    = Form{1441, "22008", "Datetime function: datetime field overflow"}
-	DivisionByZero  = Form{1365, "22012", "Division by 0"}
-	ResultTooLarge  = Form{1301, "HY000", "Result of %s() was larger than max_allowed_packet (%d) - truncated"}
-	GroupConcatCut  = Form{1260, "HY000", "Row %d was cut by GROUP_CONCAT()"}
-	BadHandshake    = Form{1043, "08S01", "Bad handshake"}
-	UnknownCommand  = Form{1047, "08S01", "Unknown command"}
-	PacketTooLarge  = Form{1153, "08S01", "Got a packet bigger than 'max_allowed_packet' bytes"}
-	PacketOrder     = Form{1156, "08S01", "Got packets out of order"}
-	MalformedPacket = Form{1835, "HY000", "Malformed communication packet"}
+	OutOfRange        = Form{1264, "22003", "Out of range value for column '%s' at row %d"}
+	TooLong           = Form{1406, "22001", "Data too long for column '%s' at row %d"}
+	IncorrectValue    = Form{1366, "22007", "Incorrect %s value: '%.128s' for column `%s`.`%s`.`%s` at row %d"}
+	IncorrectTime     = Form{1292, "22007", "Incorrect %s value: '%.128s' for column `%s`.`%s`.`%s` at row %d"}
+	Truncated         = Form{1292, "22007", "Truncated incorrect %s value: '%.128s'"}
+	NotATime          = Form{1292, "22007", "Incorrect %s value: '%.128s'"}
+	Overflow          = Form{1690, "22003", "%s value is out of range in '%s'"}
+	TimeOverflow      = Form{1441, "22008", "Datetime function: datetime field overflow"}
+	DivisionByZero    = Form{1365, "22012", "Division by 0"}
+	ResultTooLarge    = Form{1301, "HY000", "Result of %s() was larger than max_allowed_packet (%d) - truncated"}
+	GroupConcatCut    = Form{1260, "HY000", "Row %d was cut by GROUP_CONCAT()"}
+	BadHandshake      = Form{1043, "08S01", "Bad handshake"}
+	UnknownCommand    = Form{1047, "08S01", "Unknown command"}
+	PacketTooLarge    = Form{1153, "08S01", "Got a packet bigger than 'max_allowed_packet' bytes"}
+	InsecureTransport = Form{3159, "HY000", "Connections using insecure transport are prohibited; connect with TLS, or start the server with --allow-plaintext"}
+	PacketOrder       = Form{1156, "08S01", "Got packets out of order"}
+	MalformedPacket   = Form{1835, "HY000", "Malformed communication packet"}
 )
 
 // Describe returns any error in MariaDB's terms.
