@@ -37,7 +37,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		SilenceErrors: true,
 	}
 	root.AddCommand(serveCommand(), checkCommand(), backupCommand(), analyzeCommand())
-	root.AddCommand(runCommand(), exploreCommand(), shellCommand(), matrixCommand())
+	root.AddCommand(labCommand(), runCommand(), exploreCommand(), shellCommand(), matrixCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)

@@ -8,20 +8,17 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/lab"
 	"github.com/isola/isola/internal/termtable"
 )
 
 type runner struct {
-	venue         lab.Venue
-	level         *isolation.Level
+	where         venueFlags
 	check, record bool
 	out           io.Writer
 }
 
 func runCommand() *cobra.Command {
-	var where venueFlags
 	var r runner
 	cmd := &cobra.Command{
 		Use:   "run FILE|DIR...",
@@ -31,16 +28,10 @@ func runCommand() *cobra.Command {
 A file has one step a line, such as "T1: BEGIN". With --check, the exit code is 1 if any step's
 outcome differs from the one recorded under it. Otherwise it is 1 if an "assert:" query is not true.`,
 		Example: `  isola run examples/stock-sold-twice.txn
-  isola run examples/stock-sold-twice.txn --level read-committed
+  isola run examples/stock-sold-twice.txn --level repeatable-read
   isola run examples --check --on mariadb://root@127.0.0.1:3306`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, paths []string) (err error) {
-			if r.venue, err = where.venue(); err != nil {
-				return err
-			}
-			if r.level, err = where.chosenLevel(); err != nil {
-				return err
-			}
+		RunE: func(cmd *cobra.Command, paths []string) error {
 			scenarios, err := lab.ReadAll(paths)
 			if r.out = cmd.OutOrStdout(); err != nil {
 				return err
@@ -50,9 +41,9 @@ outcome differs from the one recorded under it. Otherwise it is 1 if an "assert:
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	where.addEngine(flags)
-	where.addLevel(flags)
-	where.addOn(flags)
+	r.where.addEngine(flags)
+	r.where.addLevel(flags)
+	r.where.addOn(flags)
 	flags.BoolVar(&r.check, "check", false, "compare with the outcomes in the files")
 	flags.BoolVar(&r.record, "record", false, "write the outcomes into the files")
 	cmd.MarkFlagsMutuallyExclusive("check", "record")
@@ -65,10 +56,14 @@ func (r runner) playAll(ctx context.Context, scenarios []*lab.Scenario) error {
 	different := 0
 	var broken []error
 	for _, s := range scenarios {
+		venue, level, err := r.where.place(s.Defaults)
+		if err != nil {
+			return err
+		}
 		if len(scenarios) > 1 && !r.check && !r.record {
 			r.say("%s\n", termtable.Detect(r.out).Paint(termtable.Bold, termtable.Escape(s.Path)))
 		}
-		turns, err := s.PlayAt(ctx, r.venue, r.level)
+		turns, err := s.PlayAt(ctx, venue, level)
 		if !r.check && !r.record && turns != nil {
 			r.say("%s\n", lab.Timeline(turns, termtable.Detect(r.out)))
 		}

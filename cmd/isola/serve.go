@@ -18,6 +18,7 @@ import (
 	"github.com/isola/isola/internal/server"
 	"github.com/isola/isola/internal/session"
 	"github.com/isola/isola/internal/store"
+	"github.com/isola/isola/internal/web"
 )
 
 const passwordVariable = "ISOLA_PASSWORD"
@@ -27,6 +28,7 @@ type serveFlags struct {
 	detect                             detectFlags
 	engine, data, listen, defaultsFile string
 	monitor                            monitorFlags
+	dashboard                          pageAddress
 	memory                             bool
 	limits                             session.Memory
 	injection                          session.Injection
@@ -80,6 +82,7 @@ Beyond loopback, every login needs a password, and TLS unless --allow-plaintext 
 	flags.Float64Var(&f.injection.Rate, "inject-conflicts", 0, "for testing retries: the `chance`, such as 0.05, that a step of a transaction fails as in a deadlock")
 	flags.Uint64Var(&f.injection.Seed, "inject-seed", 0, "the `number` that picks which steps --inject-conflicts fails")
 	f.tls.add(cmd)
+	flags.Var(&f.dashboard, "dashboard", "show transactions, waits, conflicts and anomalies in a browser, at a loopback `address` such as 127.0.0.1:8080")
 	f.monitor.add(flags)
 	f.detect.add(flags)
 	addVariableFlags(flags)
@@ -127,6 +130,13 @@ func (f *serveFlags) serve(ctx context.Context, protocol server.Protocol, addres
 	if !ok {
 		return fmt.Errorf("listening on %s, beyond loopback, needs TLS: give --tls-cert and --tls-key, or --allow-plaintext on a network that you trust", address)
 	}
+	var page *web.Site
+	if f.dashboard != "" {
+		if page, err = web.Listen(ctx, string(f.dashboard)); err != nil {
+			return fmt.Errorf("--dashboard: %w", err)
+		}
+		defer page.Close()
+	}
 	instance, stopMonitor, err := f.monitor.open(ctx, options)
 	if err != nil {
 		return err
@@ -147,6 +157,10 @@ func (f *serveFlags) serve(ctx context.Context, protocol server.Protocol, addres
 		}
 	}
 	announce(out, protocol, bound, options, password != "" || !open)
+	if page != nil {
+		_, _ = fmt.Fprintf(out, "Its dashboard is at:\n  %s\n", page.URL())
+		defer page.Start(web.Dashboard(instance))()
+	}
 	serving, disconnect := context.WithCancel(context.WithoutCancel(ctx))
 	defer disconnect()
 	defer context.AfterFunc(ctx, func() {

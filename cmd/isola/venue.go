@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/isola/isola/internal/detect"
-	"github.com/isola/isola/internal/dialect"
 	"github.com/isola/isola/internal/engine"
 	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/lab"
@@ -47,6 +46,23 @@ func (f *venueFlags) venue() (lab.Venue, error) {
 	return server, err
 }
 
+// place returns where to play a scenario. The flags win over its defaults.
+func (f *venueFlags) place(defaults lab.Defaults) (lab.Venue, *isolation.Level, error) {
+	chosen := *f
+	if f.engine == "" && f.on == "" && defaults.Engine != nil {
+		chosen.engine = defaults.Engine.Name
+	}
+	venue, err := chosen.venue()
+	if err != nil {
+		return nil, nil, err
+	}
+	level, err := f.chosenLevel()
+	if level == nil && venue.Engine() != engine.SQLite.Name {
+		level = defaults.Level
+	}
+	return venue, level, err
+}
+
 func (f *venueFlags) local() (venue lab.LocalVenue, err error) {
 	venue.Options.Detect = &detect.Options{}
 	if venue.Options.Engine = engine.MariaDB; f.engine != "" {
@@ -63,9 +79,5 @@ func (f *venueFlags) chosenLevel() (*isolation.Level, error) {
 	if f.level == "" {
 		return nil, nil
 	}
-	i := dialect.MatchChoice(isolation.LevelNames, f.level)
-	if i < 0 {
-		return nil, fmt.Errorf("--level cannot be %q; use one of %s", f.level, strings.Join(isolation.LevelNames, ", "))
-	}
-	return new(isolation.Level(i)), nil
+	return lab.LevelNamed(f.level)
 }

@@ -61,6 +61,8 @@ type Txn interface {
 	CanUse(ix *Index) bool
 	// Traces reports whether a scan with an intent leaves locks or marks on what it reads.
 	Traces(Intent) bool
+	// NextView returns what a plain read would see between statements. It takes no snapshot.
+	NextView() mvcc.View
 	// Scan emits the rows of a span that match.
 	Scan(s *Scan, span Span) error
 	// CheckKey is Scan for a foreign key: it finds the current rows in a span, whatever the

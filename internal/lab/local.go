@@ -39,6 +39,8 @@ type actor struct {
 	session *session.Session // nil while it is disconnected
 	// ended is why its session has ended, if it has yet to be told.
 	ended *Failure
+	// ids are those of its sessions, past and present.
+	ids []uint64
 
 	outcome Outcome
 	wait    *session.Wait // nil unless its statement is suspended
@@ -105,7 +107,7 @@ func (l *Local) dismiss() error {
 	}
 	l.settle()
 	for _, a := range l.actors {
-		a.ended = nil
+		a.ended, a.ids = nil, a.ids[:0]
 	}
 	instance := l.instance
 	l.instance, l.now, l.reported = nil, 0, 0
@@ -190,6 +192,7 @@ func (l *Local) connect(a *actor, credentials []string) *Failure {
 	if a.session, err = l.instance.Connect(login); err != nil {
 		return l.failure(err)
 	}
+	a.ids = append(a.ids, a.session.ID())
 	a.session.SetSource(detect.Source{Name: a.name})
 	return nil
 }

@@ -1,21 +1,23 @@
 package lab
 
 import (
+	"slices"
+
 	"github.com/isola/isola/internal/lock"
 	"github.com/isola/isola/internal/termtable"
 )
 
-// owner names the session that a lock belongs to.
-func (l *Local) owner(session uint64) string {
+// Name names the session that a lock or a version belongs to.
+func (l *Local) Name(session uint64) string {
 	for _, a := range l.actors {
-		if a.session != nil && a.session.ID() == session {
+		if slices.Contains(a.ids, session) {
 			return a.name
 		}
 	}
 	return "a prepared transaction"
 }
 
-func (l *Local) describeWait(r *lock.Request) string { return l.instance.DescribeWait(r, l.owner) }
+func (l *Local) describeWait(r *lock.Request) string { return l.instance.DescribeWait(r, l.Name) }
 
 // Locks lists the locks that are held or waited for.
 func (l *Local) Locks() termtable.Table {
@@ -25,7 +27,7 @@ func (l *Local) Locks() termtable.Table {
 		if !held.Granted {
 			state.Color = termtable.Yellow
 		}
-		table.Rows = append(table.Rows, []termtable.Cell{{Text: l.owner(held.Session)}, {Text: held.Mode}, {Text: held.Target.String()}, state})
+		table.Rows = append(table.Rows, []termtable.Cell{{Text: l.Name(held.Session)}, {Text: held.Mode}, {Text: held.Target.String()}, state})
 	}
 	return table
 }

@@ -19,6 +19,7 @@ type Setting struct {
 	// opening is what a session runs to have the variant, and everywhere what gives it to all.
 	opening    []string
 	everywhere string
+	recorded   []string // the outcome of everywhere
 }
 
 const snapshotCheck = "snapshot check"
@@ -32,7 +33,7 @@ func settings(ctx context.Context, venue Venue) (all []Setting, err error) {
 	case "sqlite":
 		for _, mode := range []string{"DELETE", "WAL"} {
 			pragma := "PRAGMA journal_mode = " + mode
-			all = append(all, Setting{Variant: "journal_mode " + mode, opening: []string{pragma}, everywhere: pragma})
+			all = append(all, Setting{Variant: "journal_mode " + mode, opening: []string{pragma}, everywhere: pragma, recorded: []string{"rows (" + strings.ToLower(mode) + ")"}})
 		}
 		return all, nil
 	case "mariadb":
@@ -44,7 +45,7 @@ func settings(ctx context.Context, venue Venue) (all []Setting, err error) {
 				variants = nil
 				for _, state := range []string{"ON", "OFF"} {
 					assignment := check + " = " + state
-					variants = append(variants, Setting{nil, snapshotCheck + " " + state, []string{"SET " + assignment}, "SET GLOBAL " + assignment})
+					variants = append(variants, Setting{nil, snapshotCheck + " " + state, []string{"SET " + assignment}, "SET GLOBAL " + assignment, []string{"ok"}})
 				}
 			}
 			return err

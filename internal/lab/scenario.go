@@ -26,6 +26,8 @@ import (
 type Scenario struct {
 	Path  string
 	Steps []Step
+	// Defaults says where it is played if nothing else does.
+	Defaults Defaults
 	// trailer is the comments after the last step.
 	trailer []string
 	lineEnd string // to write, unless empty
@@ -147,6 +149,9 @@ func (s *Scenario) addLine(raw string, number int) error {
 	}
 	outcome, isOutcome := strings.CutPrefix(line, ">")
 	switch step, isStep := ParseStep(line); {
+	case last == nil && defaultsPattern.MatchString(line):
+		s.trailer = append(s.trailer, line)
+		return s.Defaults.parse(line)
 	case line == "" || line[0] == '#':
 		s.trailer = append(s.trailer, line)
 	case isStep:

@@ -66,6 +66,12 @@ func (t Turn) describeAnomalies(terminal termtable.Terminal) (text string) {
 	return text
 }
 
+// Words describes the outcome for a reader.
+func (o Outcome) Words() string { return o.cell("").Text }
+
+// Bad reports whether the outcome is an error, a refused commit or a failed assertion.
+func (o Outcome) Bad() bool { return o.cell("").Color == termtable.Red }
+
 // silent reports whether there is nothing to say but "ok".
 func (o Outcome) silent() bool { return o.String() == "ok" && !o.RolledBack }
 

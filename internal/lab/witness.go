@@ -52,15 +52,35 @@ const witnessMark = "# Found by isola explore"
 // Scenario plays the witness again, and returns it with its outcomes. The scenario sets its own
 // level and variant, so it needs only the right engine.
 func (w *Witness) Scenario(ctx context.Context) (*Scenario, []Turn, error) {
-	s := &Scenario{Path: w.programs.path}
-	manner := manners[w.Engine.Name]
-	var opening []string
+	var s *Scenario
 	if w.Level == nil {
-		s.Steps = []Step{{Session: setupSession, Statement: w.everywhere}}
+		s = w.schedule(nil)
+		s.Steps = slices.Insert(s.Steps, 0, w.variantStep())
 	} else {
-		opening = append(slices.Clip(w.opening), manner.setLevel+w.Level.SQL())
+		s = w.schedule(append(slices.Clip(w.opening), manners[w.Engine.Name].setLevel+w.Level.SQL()))
 	}
-	s.Steps = append(s.Steps, w.programs.setup...)
+	s.Steps[0].source = []string{
+		fmt.Sprintf("%s on %s: %s.", witnessMark, w.Target, w.problems()),
+		fmt.Sprintf("# Play it with isola run --engine %s, or confirm it on a real server with isola run --check --on URL.", w.Engine.Name),
+		s.Steps[0].line(),
+	}
+	turns, err := s.PlayAt(ctx, LocalVenue{session.Options{Engine: w.Engine}}, nil)
+	for i, turn := range turns {
+		s.Steps[i].Recorded = turn.Record()
+	}
+	return s, turns, err
+}
+
+// Schedule returns the witness's steps alone, which fail only on its target.
+func (w *Witness) Schedule() *Scenario {
+	s := w.schedule(nil)
+	s.Steps[0].source = []string{"# The shortest failing schedule on " + w.Target.String() + ": " + w.problems() + ".", s.Steps[0].line()}
+	return s
+}
+
+// schedule starts each connection with the opening statements.
+func (w *Witness) schedule(opening []string) *Scenario {
+	s := &Scenario{Path: w.programs.path, Steps: slices.Clone(w.programs.setup)}
 	open := func(name string) {
 		for _, statement := range opening {
 			s.Steps = append(s.Steps, Step{Session: name, Statement: statement})
@@ -84,16 +104,7 @@ func (w *Witness) Scenario(ctx context.Context) (*Scenario, []Turn, error) {
 	for _, steps := range w.programs.sessions { // one that waits for ever never reaches its \endif
 		s.Steps = append(s.Steps, slices.Repeat([]Step{{Session: steps[0].Session, Statement: endIf}}, scripts[steps[0].Session])...)
 	}
-	s.Steps[0].source = []string{
-		fmt.Sprintf("%s on %s: %s.", witnessMark, w.Target, w.problems()),
-		fmt.Sprintf("# Play it with isola run --engine %s, or confirm it on a real server with isola run --check --on URL.", w.Engine.Name),
-		s.Steps[0].line(),
-	}
-	turns, err := s.PlayAt(ctx, LocalVenue{session.Options{Engine: w.Engine}}, nil)
-	for i, turn := range turns {
-		s.Steps[i].Recorded = turn.Record()
-	}
-	return s, turns, err
+	return s
 }
 
 func (w *Witness) problems() string {

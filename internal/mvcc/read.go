@@ -40,6 +40,23 @@ func (ix *Index) Get(key string, view View) (value string, found bool, err error
 
 // Versions returns the values that a key has in any view, from the newest.
 func (ix *Index) Versions(key string) (values []string) {
+	for _, v := range ix.Chain(key) {
+		if !v.Deleted {
+			values = append(values, v.Value)
+		}
+	}
+	return values
+}
+
+// A Version is one state of an entry.
+type Version struct {
+	Value   string
+	Deleted bool
+	Writer  *Txn // nil if every snapshot sees it
+}
+
+// Chain returns the versions of a key, from the newest.
+func (ix *Index) Chain(key string) (chain []Version) {
 	ix.noteRead(key, key)
 	s, err := ix.share(key, false)
 	if err != nil {
@@ -51,14 +68,12 @@ func (ix *Index) Versions(key string) (values []string) {
 		return nil
 	}
 	for v := ix.chains[s.slots[i].chain]; v != nil; v = v.older {
-		if !v.deleted {
-			values = append(values, v.value)
-		}
+		chain = append(chain, Version{v.value, v.deleted, v.writer})
 	}
 	if e := s.entry(i); e.exists {
-		values = append(values, e.value)
+		chain = append(chain, Version{Value: e.value})
 	}
-	return values
+	return chain
 }
 
 // Read appends the next few entries of r in a view to batch, at most to its capacity, and returns

@@ -82,6 +82,33 @@ func (a Analysis) anomalies() []answer {
 	}
 }
 
+// A Section is some findings under a heading.
+type Section struct {
+	Title    string
+	Findings []Finding
+	// Faults is set if Yes is the bad answer.
+	Faults bool
+}
+
+// A Finding is an answer with its title.
+type Finding struct {
+	Title string
+	schedule.Finding
+}
+
+// Sections returns every answer, for a caller that lays them out itself.
+func (a Analysis) Sections() []Section {
+	titled := func(q answer) Finding { return Finding{q.title, q.Finding} }
+	return []Section{
+		{"Classes", mapped(a.classes(), titled), false},
+		{"Anomalies", mapped(a.anomalies(), titled), true},
+		{"Locking", mapped(a.protocols(), titled), false},
+	}
+}
+
+// Drawing returns the whole precedence graph, whose arrows are in the order of its edges.
+func (a Analysis) Drawing() graph.Drawing { return a.precedenceDrawing(false) }
+
 func mapped[T, U any](all []T, f func(T) U) []U {
 	out := make([]U, len(all))
 	for i, v := range all {

@@ -16,3 +16,13 @@ func (t *txn) Sight(s *isolation.Scan) (isolation.Sight, mvcc.View) {
 	}
 	return isolation.OfSnapshot, t.view()
 }
+
+func (t *txn) NextView() mvcc.View {
+	if t.level == isolation.ReadUncommitted {
+		return mvcc.Dirty
+	}
+	if _, locking := t.strengthFor(isolation.Read); locking || t.snapshot == nil {
+		return mvcc.Latest(t.data)
+	}
+	return t.snapshot.View
+}

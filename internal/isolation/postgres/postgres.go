@@ -104,6 +104,13 @@ func (t *txn) releaseSnapshot() {
 // view returns what the running statement reads.
 func (t *txn) view() mvcc.View { return t.snapshot.Before(t.statement) }
 
+func (t *txn) NextView() mvcc.View {
+	if t.snapshot == nil {
+		return mvcc.Latest(t.data)
+	}
+	return t.snapshot.View
+}
+
 func (t *txn) StartStatement() {
 	t.noteTracked()
 	if !t.repeatable() {

@@ -139,3 +139,10 @@ func (c *connection) Sight(*isolation.Scan) (isolation.Sight, mvcc.View) {
 	}
 	return isolation.OfSnapshot, c.view()
 }
+
+func (c *connection) NextView() mvcc.View {
+	if c.snapshot == nil {
+		return c.latest()
+	}
+	return c.snapshot.View
+}
