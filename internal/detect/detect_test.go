@@ -94,6 +94,17 @@ func TestKindsAndSafePatterns(t *testing.T) {
 	}
 }
 
+func TestARowThatMovesAheadOfAGapLockingScanIsNotMissed(t *testing.T) {
+	s := readCommitted(t, engine.MariaDB, detect.Options{})
+	s.play(`S: CREATE INDEX v ON t (v)
+		B: BEGIN; SELECT name FROM t WHERE id = 1 FOR UPDATE
+		A: SET TRANSACTION ISOLATION LEVEL SERIALIZABLE; BEGIN; SELECT name, v FROM t FORCE INDEX (v) WHERE v < 10; COMMIT
+		B: UPDATE t SET v = 4 WHERE id = 3; COMMIT; UPDATE t SET v = 20 WHERE id = 3`)
+	if s.found() != "" {
+		t.Errorf("got %v", s.Detector().Reports())
+	}
+}
+
 func TestDirtyReads(t *testing.T) {
 	for ending, want := range map[string]string{
 		"ROLLBACK": "dirty read G1a", "UPDATE t SET v = 3 WHERE id = 1; COMMIT": "dirty read G1b",

@@ -232,6 +232,9 @@ func (r *read) sees(c *change) (saw, missed bool) {
 			r.Locks && closed <= r.statement.rechecked[c.row]
 		return saw, !saw
 	}
+	if r.sight == isolation.OfFrozen {
+		return closed <= r.end, closed > r.end
+	}
 	visible := closed
 	if r.sight == isolation.OfUncommitted {
 		visible = c.at

@@ -47,7 +47,7 @@ func (o *observer) Scan(s *isolation.Scan, span isolation.Span) error {
 	var last isolation.Row
 	var met []sighting
 	err := o.scanMeeting(s, span, func(row isolation.Row, _ bool) {
-		if last = row; r.sight != isolation.OfSnapshot {
+		if last = row; r.sight == isolation.OfCommitted || r.sight == isolation.OfUncommitted {
 			met = append(met, sighting{row, o.now()})
 		}
 	})

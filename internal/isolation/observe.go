@@ -33,6 +33,7 @@ type Sight uint8
 const (
 	OfSnapshot    Sight = iota // those of a view
 	OfCommitted                // each row's latest committed one, as the scan comes to it
+	OfFrozen                   // the latest committed as the scan ends, since nothing can change behind it
 	OfUncommitted              // possibly each row's very latest
 )
 

@@ -11,7 +11,9 @@ func (t *txn) Sight(s *isolation.Scan) (isolation.Sight, mvcc.View) {
 	if t.level == isolation.ReadUncommitted {
 		return isolation.OfUncommitted, mvcc.View{}
 	}
-	if _, locking := t.strengthFor(s.Intent); locking {
+	if _, locking := t.strengthFor(s.Intent); locking && t.gaps {
+		return isolation.OfFrozen, mvcc.View{}
+	} else if locking {
 		return isolation.OfCommitted, mvcc.View{}
 	}
 	return isolation.OfSnapshot, t.view()
