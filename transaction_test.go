@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -191,6 +192,31 @@ func TestRunTxRollsBackAndGivesUp(t *testing.T) {
 		}
 		expect(t, db, "2", "SELECT COUNT(*) FROM item FOR UPDATE")
 	})
+}
+
+func TestInjectedConflictsFollowTheSeedAndAreRetried(t *testing.T) {
+	for _, engine := range engines() {
+		attempts := func(seed string) (counts []int) {
+			name := "mem:" + t.Name() + "?engine=" + engine
+			plain := open(t, name, "CREATE TABLE n (v INT)", "INSERT INTO n VALUES (0)")
+			faulty := open(t, name+"&inject_conflicts=0.2&inject_seed="+seed)
+			for i := range 20 {
+				counts = append(counts, 0)
+				must(t, isola.RunTx(t.Context(), faulty, nil, func(tx *sql.Tx) error {
+					counts[i]++
+					_, err := tx.ExecContext(t.Context(), "UPDATE n SET v = v + 1")
+					return err
+				}))
+			}
+			expect(t, plain, "20", "SELECT v FROM n")
+			must(t, errors.Join(faulty.Close(), plain.Close()))
+			return counts
+		}
+		first, again, other := attempts("7"), attempts("7"), attempts("8")
+		if slices.Max(first) == 1 || !slices.Equal(first, again) || slices.Equal(first, other) {
+			t.Errorf("%s: attempts were %v, then %v, and with another seed %v", engine, first, again, other)
+		}
+	}
 }
 
 type statusError struct{}

@@ -40,5 +40,8 @@ func (f *detectFlags) verdict(d *detect.Detector) (err error) {
 	for _, r := range d.Anomalies() {
 		err = errors.Join(err, fmt.Errorf("anomaly: %s in database %s, pattern %s, count %d", r.Kind, r.Database, r.Pattern, r.Count))
 	}
+	if why := d.Incomplete(); why != "" {
+		err = errors.Join(err, errors.New("anomalies may have been missed, since the detector dropped history: "+why))
+	}
 	return err
 }

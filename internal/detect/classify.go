@@ -89,7 +89,11 @@ func kindOf(reasons []dependency) Kind {
 // isOverwrittenBy reports whether the reader went on to replace the very values that it had missed.
 // A relative update replaces nothing, since it reads them again.
 func (p dependency) isOverwrittenBy(c *change) bool {
-	lost := p.change.altered & (p.read.Used | p.read.Tested) & c.assigned
+	seen := p.read.Used | p.read.Tested
+	if seen&p.change.altered&generated(c.table) != 0 { // it stands for the columns that it is computed from
+		seen = isolation.AllColumns
+	}
+	lost := p.change.altered & seen & c.assigned
 	for _, r := range c.txn.reads {
 		if r.statement == c.statement && r != p.read && r.index.Rows.Data == c.row.table {
 			lost &^= r.Used

@@ -116,7 +116,8 @@ func (p dependency) describe(from, to int) Edge {
 		var changes []string
 		before, after := decode(t, c.before, nil), decode(t, c.after, nil)
 		for i, column := range t.Columns {
-			if before[i] != after[i] || c.assigned != isolation.AllColumns && c.assigned&isolation.Field(column.Field) != 0 {
+			named := c.assigned != isolation.AllColumns && c.assigned&isolation.Field(column.Field) != 0
+			if !column.Hidden && (named || before[i] != after[i]) {
 				changes = append(changes, column.Name+": "+literal(before[i])+" -> "+literal(after[i]))
 			}
 		}
@@ -128,7 +129,7 @@ func (p dependency) describe(from, to int) Edge {
 // identifying returns the columns of a table's first unique key or, if it has none, all.
 func identifying(t *catalog.Table) (columns isolation.Columns) {
 	for _, ix := range t.Indexes {
-		if ix.Unique && columns == 0 {
+		if ix.Unique && ix.Where == "" && columns == 0 {
 			for _, p := range ix.Parts {
 				if c := t.Columns[p.Column]; !c.Hidden {
 					columns |= isolation.Field(c.Field)

@@ -134,8 +134,18 @@ func (t *txn) settle() {
 	}
 	for _, c := range t.changes {
 		c.altered = differences(c.table, c.before, c.after)
-		c.assigned |= c.altered
+		c.assigned |= c.altered &^ generated(c.table)
 	}
+}
+
+// generated returns the columns that follow from others, and so add no order to two writes.
+func generated(t *catalog.Table) (columns isolation.Columns) {
+	for _, c := range t.Columns {
+		if c.Generated != "" && c.Field < isolation.SharedField {
+			columns |= isolation.Field(c.Field)
+		}
+	}
+	return columns
 }
 
 func decode(t *catalog.Table, row string, into []value.Value) []value.Value {

@@ -1,6 +1,8 @@
 package detect
 
 import (
+	"strings"
+
 	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/lock"
 	"github.com/isola/isola/internal/mvcc"
@@ -26,7 +28,7 @@ func (o lateObserver) LockRow(ix *isolation.Index, key string, how isolation.Row
 			if s.rechecked == nil {
 				s.rechecked = map[rowID]tick{}
 			}
-			s.rechecked[rowID{ix.Data, key}] = o.now()
+			s.rechecked[rowID{ix.Data, strings.Clone(key)}] = o.now()
 		})
 	}
 	return row, found, err

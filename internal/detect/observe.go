@@ -146,9 +146,10 @@ func (o *observer) Delete(ix *isolation.Index, key string) error {
 }
 
 // current returns a row that the transaction has locked. If it cannot be loaded, the write fails too.
+// Like all that the history keeps it is a copy, or it would hold a whole segment in memory.
 func current(ix *isolation.Index, key string) string {
 	row, _, _ := ix.Data.Get(key, mvcc.Dirty)
-	return row
+	return strings.Clone(row)
 }
 
 func (o *observer) Assigns(ix *isolation.Index, columns isolation.Columns) {
@@ -165,7 +166,7 @@ func (o *observer) Unchanged(ix *isolation.Index, key string) {
 
 func (o *observer) addWrite(ix *isolation.Index, key string, w write) {
 	o.record(ix, 1+(len(w.before)+len(w.after))/bytesPerWeight, func(t *txn, s *statement) {
-		w.row, w.table, w.statement = rowID{ix.Data, key}, tableOf(ix), s
+		w.row, w.table, w.statement = rowID{ix.Data, strings.Clone(key)}, tableOf(ix), s
 		w.at, w.undone = o.watcher.Detector.clock.Add(1), never
 		t.writes, s.wrote = append(t.writes, w), true
 	})

@@ -2,13 +2,18 @@ package detect
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/mvcc"
 )
 
 func (o *observer) addRead(r *read) {
-	o.record(r.index, 1+len(r.met)/4, func(t *txn, s *statement) {
+	weight := 1 + len(r.met)/4
+	if r.Held != nil {
+		weight += r.Held() / 2
+	}
+	o.record(r.index, weight, func(t *txn, s *statement) {
 		r.txn, r.statement = t, s
 		t.reads, t.dirty = append(t.reads, r), t.dirty || r.sight == isolation.OfUncommitted
 	})
@@ -21,22 +26,34 @@ func (o *observer) glance(r read, ix *isolation.Index, span mvcc.Range) {
 	o.addRead(&r)
 }
 
-func only(key string) mvcc.Range { return mvcc.Range{Low: key, High: mvcc.After(key)} }
+func only(key string) mvcc.Range { return mvcc.Range{Low: strings.Clone(key), High: mvcc.After(key)} }
 
 // keyCheck is how a constraint reads: it asks only whether its span has a row.
 var keyCheck = read{Reading: &isolation.Reading{Tested: isolation.AllColumns}}
+
+// frozen returns a reading's filter, or nil. If it cannot be had, it is unsure of every row.
+func frozen(r *isolation.Reading) isolation.Filter {
+	if r.Freeze == nil {
+		return nil
+	}
+	filter, err := r.Freeze()
+	if err != nil {
+		return func(string) (bool, error) { return false, err }
+	}
+	return filter
+}
+
+func (o *observer) Consult(ix *isolation.Index, key string, r *isolation.Reading) {
+	if r.Used|r.Tested != 0 {
+		o.glance(read{Reading: r, filter: frozen(r), unique: true}, ix, only(key))
+	}
+}
 
 func (o *observer) Scan(s *isolation.Scan, span isolation.Span) error {
 	if s.Reading == nil { // it fetches a row that the statement has read already
 		return o.Txn.Scan(s, span)
 	}
-	r := &read{Reading: s.Reading, index: s.Index, span: span.Range, unique: span.Unique, start: o.now()}
-	if s.Reading.Freeze != nil {
-		var err error
-		if r.filter, err = s.Reading.Freeze(); err != nil {
-			r.filter = func(string) (bool, error) { return false, err }
-		}
-	}
+	r := &read{Reading: s.Reading, filter: frozen(s.Reading), index: s.Index, span: span.Range, unique: span.Unique, start: o.now()}
 	if r.SkipLocked {
 		return o.scanSkipping(s, span, r)
 	}
@@ -54,12 +71,13 @@ func (o *observer) Scan(s *isolation.Scan, span isolation.Span) error {
 	if r.end = o.now(); r.sight == isolation.OfUncommitted || len(met) > 0 && d.lastClosing.Load() > r.start {
 		r.met = make(map[string]sighting, len(met))
 		for _, m := range met {
+			m.Row = isolation.Row{Key: strings.Clone(m.Key), Value: strings.Clone(m.Value)}
 			r.met[m.Key] = m
 		}
 	}
 	if errors.Is(err, isolation.ErrStop) && (s.Narrower == nil || r.sight == isolation.OfSnapshot) {
 		if key := keyIn(s.Index, last.Key, last.Value); s.Reverse {
-			r.span.Low = key
+			r.span.Low = strings.Clone(key)
 		} else {
 			r.span.High = mvcc.After(key)
 		}
@@ -102,10 +120,11 @@ func (o *observer) scanSkipping(s *isolation.Scan, span isolation.Span, r *read)
 	})
 }
 
-// CheckKey leaves out a search for children that has no index, whose filter cannot be kept.
 func (o *observer) CheckKey(s *isolation.Scan, span isolation.Span) error {
 	err := o.Txn.CheckKey(s, span)
-	if span.Exact {
+	if s.Reading != nil {
+		o.glance(read{Reading: s.Reading, filter: frozen(s.Reading)}, s.Index, span.Range)
+	} else if span.Exact {
 		o.glance(keyCheck, s.Index, span.Range)
 	}
 	return err

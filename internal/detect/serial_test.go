@@ -20,7 +20,7 @@ const (
 	finalRows  = "SELECT * FROM t ORDER BY id"
 )
 
-func randomStatement(r *rand.Rand, fresh int) string {
+func randomStatement(r *rand.Rand, fresh int, onDuplicate string) string {
 	n := func() int { return 1 + r.IntN(5) }
 	pick := func(choices ...string) string { return choices[r.IntN(len(choices))] }
 	where := pick(fmt.Sprint("id = ", n()), fmt.Sprint("id = ", n()), fmt.Sprint("k = ", n()), fmt.Sprint("u >= ", n()),
@@ -34,6 +34,15 @@ func randomStatement(r *rand.Rand, fresh int) string {
 		fmt.Sprintf("UPDATE t SET v = %s WHERE %s", pick("v + 1", fmt.Sprint(fresh)), where),
 		fmt.Sprintf("UPDATE t SET w = %s WHERE %s", pick("1 - w", "0", "1"), where),
 		fmt.Sprintf("UPDATE t SET %s = %d WHERE id = %d", pick("k", "u", "id"), n(), n()),
+		pick(
+			"SELECT "+pick("v", "w", "id")+" FROM "+pick("seen", "(SELECT * FROM seen) d", "(SELECT * FROM t) d")+" WHERE "+where+" ORDER BY id",
+			"WITH c AS (SELECT * FROM t WHERE "+where+") SELECT "+pick("v", "w", "sum(v) OVER (ORDER BY id)")+" FROM c ORDER BY id",
+			"SELECT v FROM t a WHERE "+pick("", "NOT ")+"EXISTS (SELECT * FROM t WHERE k = a.id AND ("+where+")) ORDER BY id",
+			"SELECT v FROM t WHERE w IN (SELECT w FROM seen WHERE "+where+") ORDER BY id",
+			fmt.Sprintf("SELECT b.v FROM t a JOIN t b USING (w) WHERE a.id = %d ORDER BY b.id", n()),
+			fmt.Sprintf("UPDATE seen SET w = 1 - w WHERE %s", where),
+			fmt.Sprintf("INSERT INTO t VALUES (%d, 1, NULL, %d, 0) %s v = %s", n(), fresh, onDuplicate, pick("t.v + 1", "t.w", "t.k")),
+		),
 		pick(fmt.Sprint("DELETE FROM t WHERE id = ", n()), fmt.Sprintf("INSERT INTO t VALUES (%d, %d, %d, %d, 0)", n()+1, n(), n()+1, fresh)),
 	)
 }
@@ -46,7 +55,7 @@ func interleave(s *stage, r *rand.Rand, begin string) (committed [][]step, log s
 	for i, name := range names {
 		left[name] = []string{begin}
 		for j := range 2 + r.IntN(2) {
-			left[name] = append(left[name], randomStatement(r, 100*(i+1)+11*j))
+			left[name] = append(left[name], randomStatement(r, 100*(i+1)+11*j, onDuplicate(s.Engine)))
 		}
 		left[name] = append(left[name], []string{"COMMIT", "ROLLBACK"}[r.IntN(8)/7])
 	}
@@ -109,6 +118,7 @@ func TestEveryScheduleWithoutASerialOrderIsReported(t *testing.T) {
 		for seed := 0; seed < *schedules && wrong < 2; seed++ {
 			s := newStage(t, tc.engine, &detect.Options{})
 			s.play("S: CREATE TABLE t (id INT PRIMARY KEY, k INT, u INT UNIQUE, v INT, w INT); CREATE INDEX k ON t (k)\nS: " + randomRows)
+			s.play("S: CREATE VIEW seen AS SELECT * FROM t WHERE k < 5")
 			committed, log := interleave(s, rand.New(rand.NewPCG(uint64(seed), 0)), tc.begin)
 			final, _ := s.client("S").run(finalRows)
 			found := s.Detector().Reports()

@@ -8,8 +8,11 @@ type Columns uint64
 // AllColumns holds every column.
 const AllColumns = ^Columns(0)
 
+// SharedField is the first field without a bit of its own.
+const SharedField = 63
+
 // Field returns the set of one column.
-func Field(field int) Columns { return 1 << min(field, 63) }
+func Field(field int) Columns { return 1 << min(field, SharedField) }
 
 // A Reading is what a statement makes of the rows that a scan comes to.
 type Reading struct {
@@ -21,6 +24,8 @@ type Reading struct {
 	// Freeze, unless the span says it all, returns the filter with the present values of everything
 	// but the row. That may be called later from any goroutine, but never two at a time.
 	Freeze func() (Filter, error)
+	// Held, unless nil, counts the values that the latest filter has gathered during its scan.
+	Held func() int
 }
 
 // A Filter tests a stored row.
@@ -42,10 +47,12 @@ type Sighted interface {
 	Sight(*Scan) (Sight, mvcc.View)
 }
 
-// Observed is a Txn that wants to know what an UPDATE assigns, even where that changes nothing.
+// Observed is a Txn that wants to know what a write assigns and reads, even where that changes nothing.
 type Observed interface {
 	// Assigns names the columns that the statement sets in the rows of a clustered index.
 	Assigns(*Index, Columns)
 	// Unchanged stands for the Update of a locked row that already has the assigned values.
 	Unchanged(ix *Index, key string)
+	// Consult stands for a read of a locked row that no Scan describes.
+	Consult(ix *Index, key string, r *Reading)
 }

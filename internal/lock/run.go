@@ -15,9 +15,9 @@ const (
 	maxRunBytes = 1 << 30
 )
 
-// A run is locks of one mode that a holder took on ascending keys, which nobody else had asked
+// A run is locks of one mode that a statement took on ascending keys, which nobody else had asked
 // for. A scan of a million rows then costs their keys, not a million requests and queues. One
-// request stands for the run among its holder's, and gives its space, mode and order.
+// request stands for the run among its holder's, and gives its space, mode, statement and order.
 //
 // Invariant: a key is packed in at most one run, and then has no queue or crowd. Whatever looks
 // for a queue unpacks the key first, so runs change no verdict.
@@ -52,7 +52,7 @@ func (t *Table) pack(h *Holder, resource Resource, mode Mode) bool {
 		return false
 	}
 	last := h.requests[len(h.requests)-1]
-	if last.Space != resource.Space || last.Mode != mode || last.Key >= resource.Key ||
+	if last.Space != resource.Space || last.Mode != mode || last.statement != h.client.Statement.Load() || last.Key >= resource.Key ||
 		last.run != nil && (!last.run.endsBelow(resource.Key) || len(last.run.keys) > maxRunBytes) {
 		h.streak = 0
 		return false
@@ -64,7 +64,7 @@ func (t *Table) pack(h *Holder, resource Resource, mode Mode) bool {
 		return false
 	}
 	if last.run == nil {
-		last = &Request{Resource: Resource{Space: resource.Space}, Holder: h, Mode: mode, state: Granted, run: &run{}}
+		last = &Request{Resource: Resource{Space: resource.Space}, Holder: h, Mode: mode, state: Granted, statement: last.statement, run: &run{}}
 		t.enrol(last, false)
 		t.runs[last.Space] = append(t.runs[last.Space], last)
 	}
@@ -91,7 +91,7 @@ func (t *Table) unpack(r *Request, i int) *Request {
 		u.unpacked = map[int]*Request{}
 	}
 	if u.unpacked[i] == nil {
-		single := &Request{Resource: Resource{r.Space, string(u.key(i))}, Holder: r.Holder, Mode: r.Mode, state: Granted, order: r.order}
+		single := &Request{Resource: Resource{r.Space, string(u.key(i))}, Holder: r.Holder, Mode: r.Mode, state: Granted, statement: r.statement, order: r.order}
 		u.unpacked[i], t.queues[single.Resource] = single, single
 	}
 	return u.unpacked[i]

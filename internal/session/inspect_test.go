@@ -75,6 +75,19 @@ func TestInspectGapDeadlock(t *testing.T) {
 	expectParts(t, admin.try("SHOW ENGINE INNODB STATUS"), "LATEST DETECTED DEADLOCK", "with the gap (10) .. (20)", "thread 1: SELECT * FROM item WHERE id = 14")
 }
 
+func TestInspectNamesTheStatementOfALongScan(t *testing.T) {
+	a, b, admin := shop(t, session.Options{})
+	admin.run("INSERT INTO item WITH RECURSIVE n AS (SELECT 100 i UNION ALL SELECT i + 1 FROM n WHERE i < 400) SELECT i, 0 FROM n")
+	a.run("BEGIN", "SELECT * FROM item WHERE id BETWEEN 100 AND 250 FOR UPDATE", "SELECT * FROM item WHERE id > 250 FOR UPDATE")
+	for id, span := range map[string]string{"240": "BETWEEN 100 AND 250", "390": "> 250"} {
+		admin.expect("SELECT statement FROM isola.locks WHERE lock_key = '"+id+"'", "SELECT * FROM item WHERE id "+span+" FOR UPDATE")
+	}
+	deleted := b.block("DELETE FROM item WHERE id = 390")
+	admin.expect("SELECT other_statement FROM isola.lock_waits", "SELECT * FROM item WHERE id > 250 FOR UPDATE")
+	a.run("COMMIT")
+	deleted()
+}
+
 func TestInspectImplicitLocks(t *testing.T) {
 	for e, mode := range map[*session.Engine]string{engine.MariaDB: "X record", engine.Postgres: "new row"} {
 		a, b, admin := shop(t, session.Options{Engine: e})

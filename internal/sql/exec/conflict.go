@@ -95,7 +95,7 @@ func (in *Inserter) updateConflicting(txn isolation.LateLocker, ix *catalog.Inde
 	if c.unique(in.Table, ix, u.Old) != c.unique(in.Table, ix, in.Values) {
 		return false, nil
 	}
-	if c.Where != nil {
+	if u.consult(rowKey, u.Existing); c.Where != nil {
 		if v, err := c.Where(); err != nil || !v.IsTrue() {
 			return true, err
 		}
@@ -103,7 +103,7 @@ func (in *Inserter) updateConflicting(txn isolation.LateLocker, ix *catalog.Inde
 	if err := u.propose(); err != nil {
 		return false, err
 	}
-	if err := u.Writer.Update(rowKey, u.Old, u.Values, isolation.Share); err != nil {
+	if err := u.write(rowKey, isolation.Share); err != nil {
 		return false, err
 	}
 	in.Changes.count(1)

@@ -122,6 +122,9 @@ const (
 	// searchCost is how many rows can be hashed in the time of a search of an index or a fetch of a
 	// row, doubled because as many are likely to follow as there have been.
 	searchCost = 32
+	// The detector learns from a nested loop which rows a join wants, and from a hash table nothing.
+	// So an observed loop goes on until it has run or scanned this much.
+	observedRuns, observedRows = 512, 1 << 20
 )
 
 // A Switch reads a table directly for the first outer rows of an execution, and from a hash table
@@ -164,8 +167,12 @@ func (s *Switch) Source(next Step) Step {
 func (s *Switch) pays(runs int) (bool, error) {
 	table := s.Scan.Index.Rows.Data
 	if !s.Searches {
-		rows, err := table.Count(mvcc.Everything, ManyRows)
-		return rows*runs >= ManyRows, err
+		enough := ManyRows
+		if s.Scan.Request.Reading != nil && runs < observedRuns {
+			enough = observedRows
+		}
+		rows, err := table.Count(mvcc.Everything, enough/runs)
+		return rows*runs >= enough, err
 	}
 	if runs+s.Scan.seen < ManyRows || s.Scan.traced() {
 		return false, nil

@@ -153,6 +153,7 @@ func (in *Inserter) lockExisting(d *Duplicate) (rowKey string, err error) {
 
 func (in *Inserter) upsert(rowKey string) error {
 	copy(in.Upsert.Values, in.existing)
+	in.consult(rowKey, in.Upsert.Existing)
 	changed, err := in.Upsert.update(rowKey, isolation.Update)
 	if !changed {
 		in.Changes.Found++
@@ -171,7 +172,9 @@ func (in *Inserter) isLastUnique(ix *catalog.Index) bool {
 }
 
 func (in *Inserter) replaceInPlace(rowKey string) error {
+	in.announceAll()
 	if in.Changes.count(1); slices.Equal(in.existing, in.Values) {
+		in.leave(rowKey)
 		return nil
 	}
 	in.Changes.count(1)

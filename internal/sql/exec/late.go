@@ -152,7 +152,7 @@ func (c *Choice) Update(u *Updater, changes *Changes) Source {
 			}
 		}
 		changes.count(1)
-		return u.Writer.Update(m.Row.Key, u.Old, u.Values, isolation.Share)
+		return u.write(m.Row.Key, isolation.Share)
 	}))
 }
 

@@ -91,13 +91,17 @@ func (r *Reference) childScan(ix *catalog.Index, key []value.Value) (scan *isola
 	return &isolation.Scan{Index: &ix.Index, Match: func(row isolation.Row) (bool, error) {
 		*rowKey = row.Key
 		r.Child.Decode(row.Value, child, r.Child.Fields)
-		for i, c := range r.childColumns {
-			if child[c].IsNull() || value.Compare(child[c], key[i], r.Child.Columns[c].Type.Collation) != 0 {
-				return false, nil
-			}
-		}
-		return true, nil
+		return holdsKey(r.Child, child, r.childColumns, key), nil
 	}}, child, rowKey
+}
+
+func holdsKey(t *catalog.Table, row []value.Value, columns []int, key []value.Value) bool {
+	for i, c := range columns {
+		if row[c].IsNull() || value.Compare(row[c], key[i], t.Columns[c].Type.Collation) != 0 {
+			return false
+		}
+	}
+	return true
 }
 
 func (r *Reference) queueForChildren(state *expr.State, parent, successor []value.Value) {
@@ -117,6 +121,9 @@ func (r *Reference) queueForChildren(state *expr.State, parent, successor []valu
 		held := r.heldIn(r.Child, r.childColumns, key)
 		scan, child, rowKey := r.childScan(cmp.Or(r.ChildIndex, r.Child.Indexes[0]), held)
 		span := spanOf(r.Child, r.ChildIndex, r.childColumns, held)
+		if r.ChildIndex == nil && state.Apart != nil {
+			scan.Reading = r.childReading(held)
+		}
 		switch {
 		case !action.Writes():
 			return r.refuseOrphans(state, key, action, scan, span)

@@ -200,6 +200,7 @@ func (in *Inserter) updateRival(row isolation.Row) error {
 	if u == nil {
 		return nil
 	}
+	u.consult(row.Key, u.Existing)
 	if in.Table.Decode(row.Value, u.Old, in.Table.Fields); c.Where != nil {
 		if v, err := c.Where(); err != nil || !v.IsTrue() {
 			return err
@@ -232,7 +233,7 @@ func (u *Updater) resolve(rowKey string) error {
 	if err := u.Resolver.makeRoom(u.RowBuilder, u.Writer, rowKey, u.Old); err != nil {
 		return err
 	}
-	return u.Writer.Update(rowKey, u.Old, u.Values, isolation.Share)
+	return u.write(rowKey, isolation.Share)
 }
 
 func (u *Updater) assignsKey() bool {

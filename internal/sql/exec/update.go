@@ -18,6 +18,9 @@ type Updater struct {
 	Old []value.Value
 	// Resolver, unless nil, tests the constraints.
 	Resolver *Resolver
+	// For the detector, Existing is what an upsert reads of its row, and Checked what CHECKs do.
+	Existing *isolation.Reading
+	Checked  []*isolation.Reading
 }
 
 func (u *Updater) update(rowKey string, onDuplicate isolation.Intent) (changed bool, err error) {
@@ -35,7 +38,7 @@ func (u *Updater) update(rowKey string, onDuplicate isolation.Intent) (changed b
 	if err := u.Validate(-1); err != nil {
 		return false, err
 	}
-	if err := u.Writer.Update(rowKey, u.Old, u.Values, onDuplicate); err != nil {
+	if err := u.write(rowKey, onDuplicate); err != nil {
 		return false, err
 	}
 	if auto := u.Table.AutoColumn(); auto >= 0 && u.Values[auto] != u.Old[auto] {

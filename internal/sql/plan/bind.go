@@ -33,6 +33,8 @@ type term struct {
 	varies     bool // it can change within one execution
 	// handed marks the conditions of an outer query, which are Volatile only so as to come last.
 	handed bool
+	// restated holds those of them that the detector can test on this block's rows.
+	restated []term
 }
 
 func (t term) sources() (set sourceSet) {
@@ -74,7 +76,7 @@ func (b *block) track(bind func() (term, error)) (term, error) {
 func (b *block) bind(e ast.Expr) (term, error) {
 	loose := len(b.loose)
 	t, err := b.track(func() (term, error) { return b.bindNode(e) })
-	if b.State.Apart != nil {
+	if b.observed() {
 		b.noteLeaf(e, t)
 	}
 	if len(b.loose) > loose && containsExpr(b.groupedBy, e) {

@@ -46,6 +46,7 @@ func (b *block) bindDerived(d *ast.Derived) (*join, error) {
 		}
 	}
 	s := b.newSource(d.Alias, columns, inner.place()[:len(columns)])
+	inner.derives(&[]*source{s})
 	if s.needs = (term{refs: b.refs[refs:]}).sources(); !d.Lateral {
 		b.outerRefs += inner.outerRefs
 	}
@@ -74,8 +75,9 @@ func (s *source) planInner(conditions []term, available sourceSet) exec.Source {
 	if test := allOf(pushed); test != nil {
 		outputs := exprsOf(inner.outputs[:len(s.slots)])
 		inner.from.conditions = append(inner.from.conditions, term{
-			handed: true,
-			limit:  limitOf(pushed).within(s, available),
+			handed:   true,
+			restated: s.restate(pushed),
+			limit:    limitOf(pushed).within(s, available),
 			// Being volatile, it comes after the block's own conditions, which may guard the outputs.
 			Expr: expr.Expr{Volatile: true, Eval: func() (value.Value, error) {
 				if err := expr.EvalAll(outputs, s.slots); err != nil {

@@ -247,8 +247,7 @@ func (b *block) merge(e *ast.Join, kept, other scope) (on []term, pairs [][2]*co
 			return nil, nil, err
 		}
 		if partner != nil {
-			equal, _ := b.track(func() (term, error) { return b.compare(ast.Equal, b.use(c), b.use(partner)), nil })
-			on, merged, hidden = append(on, equal), append(merged, c), append(hidden, c, partner)
+			on, merged, hidden = append(on, b.equate(c, partner)), append(merged, c), append(hidden, c, partner)
 			pairs = append(pairs, [2]*column{c, partner})
 		}
 	}

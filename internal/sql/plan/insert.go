@@ -214,6 +214,7 @@ func (t *target) upsert(s *ast.Insert, in *exec.Inserter, selected *selection) (
 	if in.Upsert, err = existing.updater(s.OnDuplicate, "UPDATE"); err != nil {
 		return err
 	}
+	existing.readsExisting(in.Upsert, nil, t.source)
 	return existing.checkReads()
 }
 
@@ -245,6 +246,7 @@ func (t *target) onConflict(clause *ast.OnConflict, in *exec.Inserter) (_ *sourc
 	}
 	where, err := existing.conjuncts(clause.Where, "WHERE")
 	c.Where = allOf(where)
+	existing.readsExisting(c.Update, where, t.source)
 	return existing.source, err
 }
 

@@ -173,7 +173,7 @@ func (p *planner) updateLate(s *ast.Update, changes *exec.Changes) (*relation, e
 		return nil, err
 	}
 	for i, c := range t.built.columns { // RETURNING shows what the statement leaves unassigned
-		if !slices.ContainsFunc(u.Set, func(a exec.Assignment) bool { return a.Column == i }) {
+		if !assigns(u, c) {
 			t.source.columns[i].uses += c.uses
 		}
 	}

@@ -134,6 +134,9 @@ type planner struct {
 	// leaves is kept while transactions are observed. standIns replaces them in a frozen copy.
 	leaves   []leaf
 	standIns map[ast.Expr]term
+	// So are these, for settleReadings.
+	tallies     []tally
+	derivations []derivation
 
 	within   *unfolding        // the innermost view being bound, if any
 	views    int               // expanded so far
@@ -170,6 +173,7 @@ func Build(env Environment, statement ast.Statement, params []value.Value) (*Pla
 		p.settleParams()
 		return Build(env, statement, params)
 	}
+	p.settleReadings()
 	if len(p.changing) > 0 {
 		p.plan.run = completing(p.plan.run, p.changing)
 	}

@@ -30,11 +30,18 @@ func (r *relation) outputs() []expr.Expr {
 }
 
 func (p *planner) query(q *ast.Query, outer *block) (*relation, error) {
+	return p.queryFor(q, outer, nil)
+}
+
+// queryFor plans a query whose columns only some sources will read, unless readers is nil.
+func (p *planner) queryFor(q *ast.Query, outer *block, readers *[]*source) (*relation, error) {
 	s, err := p.bindQuery(q, outer)
 	if err != nil {
 		return nil, err
 	}
-	s.settleTypes()
+	if s.settleTypes(); readers != nil {
+		s.derives(readers)
+	}
 	return s.finish(), nil
 }
 

@@ -49,7 +49,7 @@ func (b *block) scanTable(s *source, p path, conditions []term, available source
 
 func (b *block) newScan(s *source, p path, conditions []term) *exec.TableScan {
 	request := s.request
-	request.Reading = b.reading(s, p, conditions)
+	request.Reading, conditions = b.reading(s, p, conditions)
 	if len(p.limits) > 0 && p.index.Parts[0].Prefix == 0 {
 		_, conditions = partition(conditions, func(t term) bool { return t.settled == s.columns[p.index.Parts[0].Column] })
 	}

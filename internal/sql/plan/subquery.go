@@ -12,9 +12,11 @@ import (
 )
 
 // subquery plans a query within the block. Its term says what it takes from outside.
-func (b *block) subquery(q *ast.Query) (r *relation, t term, err error) {
+func (b *block) subquery(q *ast.Query) (*relation, term, error) { return b.subqueryFor(q, nil) }
+
+func (b *block) subqueryFor(q *ast.Query, readers *[]*source) (r *relation, t term, err error) {
 	t, err = b.track(func() (_ term, err error) {
-		r, err = b.query(q, b)
+		r, err = b.queryFor(q, b, readers)
 		return term{varies: err == nil && r.correlated}, err
 	})
 	return r, t, err
@@ -57,7 +59,7 @@ func (b *block) bindSubquery(e *ast.Subquery) ([]term, error) {
 
 func (b *block) bindExists(e *ast.Exists) (term, error) {
 	before := len(b.equated)
-	r, t, err := b.subquery(e.Query)
+	r, t, err := b.subqueryFor(e.Query, new([]*source)) // nothing reads its columns
 	if err != nil {
 		return term{}, err
 	}

@@ -68,7 +68,7 @@ func (p *planner) bindDefinition(s *source, text, clause string) (term, error) {
 		defer s.wear(s.wear(s.bare()))
 	}
 	b := &block{planner: p, scope: scope{[]*source{s}, s.columns}, clause: clause}
-	return b.bind(e)
+	return p.worded(e, func() (term, error) { return b.bind(e) })
 }
 
 func (t *target) rowBuilder() (*exec.RowBuilder, error) {
@@ -246,6 +246,9 @@ func (t *target) updater(set []ast.Assignment, clause string) (*exec.Updater, er
 			}
 			u.OnUpdate = append(u.OnUpdate, exec.Assignment{Column: c.position, Value: v.Eval})
 		}
+	}
+	if err := t.readsForChecks(u); err != nil {
+		return nil, err
 	}
 	u.Writer, err = t.writer(t.source.table, true)
 	return u, err

@@ -179,7 +179,7 @@ func (p *planner) readView(view *catalog.Table, alias string, request isolation.
 		columns[i].Name = c.Name
 	}
 	s := p.newSource(alias, columns, inner.place()[:len(columns)])
-	if inner.transparent() && view.View.Algorithm != "TEMPTABLE" {
+	if inner.derives(&[]*source{s}); inner.transparent() && view.View.Algorithm != "TEMPTABLE" {
 		s.inner = inner
 	} else {
 		s.rows, s.fixed = exec.Replay(p.State, expr.Once(p.State, exec.Collect(p.State, inner.finish().source, s.slots)), s.slots), true

@@ -48,10 +48,11 @@ func (p *planner) with(entries []ast.CommonTable, outer *block) (leave func(), e
 
 func (p *planner) plainEntry(entry ast.CommonTable, outer *block, top bool) (c *commonTable, err error) {
 	var r *relation
+	c = &commonTable{name: entry.Name, outer: outer}
 	q, isQuery := entry.Body.(*ast.Query)
 	switch {
 	case isQuery:
-		r, err = p.query(q, outer)
+		r, err = p.queryFor(q, outer, &c.readers)
 	case top:
 		r, err = p.change(entry.Body, new(exec.Changes))
 	default:
@@ -60,8 +61,7 @@ func (p *planner) plainEntry(entry ast.CommonTable, outer *block, top bool) (c *
 	if err != nil {
 		return nil, err
 	}
-	c = &commonTable{name: entry.Name, rows: exec.Collect(p.State, r.source, r.row), outer: outer, varies: r.correlated}
-	if !c.varies {
+	if c.rows, c.varies = exec.Collect(p.State, r.source, r.row), r.correlated; !c.varies {
 		c.rows = expr.Once(p.State, c.rows)
 	}
 	if !isQuery {
