@@ -25,6 +25,7 @@ func TestRunExitCodes(t *testing.T) {
 	must(t, os.Mkdir("empty", 0o700))
 	for name, text := range map[string]string{
 		"level.txn":     "T1: SELECT @@tx_isolation\n  > rows (REPEATABLE-READ)\n",
+		"pinned.txn":    "# isola run --engine postgres --level serializable\nT1: SHOW transaction_isolation\n",
 		"new.txn":       "T1: SELECT 1 + 1\n",
 		"malformed.txn": "T1: BEGIN\nCOMMIT\n",
 		"misplaced.txn": "T1: \\wait\n  > ok\n",
@@ -40,6 +41,11 @@ func TestRunExitCodes(t *testing.T) {
 		{"run level.txn --level read_committed", 0, "→ (READ-COMMITTED)"},
 		{"run level.txn --check --level serializable", exitFailed, "want rows (REPEATABLE-READ)\n    got  rows (SERIALIZABLE)"},
 		{"run new.txn level.txn --check", exitFailed, "1 passed, 1 failed"},
+		{"run pinned.txn", 0, "→ (serializable)"},
+		{"run pinned.txn --level repeatable-read", 0, "→ (repeatable read)"},
+		{"run pinned.txn --engine sqlite", 0, "→ error 1"},
+		{"lab --listen 0.0.0.0:0", exitBadInput, "loopback"},
+		{"serve --memory --dashboard 0.0.0.0:0", exitBadInput, "loopback"},
 		{"run new.txn --record", 0, "recorded new.txn"},
 		{"run new.txn --check", 0, "1 passed, 0 failed"},
 		{"run new.txn --check --on sqlite:", 0, "1 passed, 0 failed"},

@@ -103,6 +103,23 @@ test("a cell of Compare opens its failing schedule", async (t) => {
   assert.match(await text(page, "[aria-current=step]"), /assertion/);
 });
 
+test("edits outlast a mistake, another preset and a reload", async (t) => {
+  const page = await open(t);
+  await choose(page, { Scenario: "Blank" });
+  await type(page, "T2", "SELECT 6 * 7");
+  await type(page, "T2", "SELECT 'unwanted'");
+  await page.getByRole("button", { name: "Remove this step" }).click();
+  await settled(page);
+  await type(page, "T1", "\\endif");
+  assert.match(await text(page, "#trouble"), /T1 has no \\if/);
+  assert.equal(await page.getByLabel("SQL for T1").inputValue(), "\\endif");
+
+  await choose(page, { Scenario: "Phantom" });
+  await page.reload();
+  await choose(page, { Scenario: "Blank (yours)" });
+  assert.deepEqual(await texts(page, ".outcome"), ["(42)"]);
+});
+
 test("markup in values and names stays text", async (t) => {
   const page = await open(t);
   await choose(page, { Scenario: "Blank", Engine: "PostgreSQL" });

@@ -92,7 +92,7 @@ func (s *Session) beforePlan(st *Statement) error {
 
 // closeJournal ends a call, and adds to its error the conflict behind it.
 func (s *Session) closeJournal(err *error) {
-	if *err != nil {
+	if *err != nil && !isExplained(*err) {
 		if s.explain(*err); s.conflict != nil && errors.Is(*err, s.conflict) {
 			*err = &inspect.Error{Err: *err, Conflict: s.viewer().Conflict(s.explained)}
 		}
@@ -107,4 +107,10 @@ func (s *Session) closeJournal(err *error) {
 		s.openJournal() // the statement may have ended one transaction and begun another
 		s.client.Journal.Amend(s.info.ID, uint8(s.level()))
 	}
+}
+
+// isExplained reports whether a call within this one has already recorded the error's conflict.
+func isExplained(err error) bool {
+	_, explained := errors.AsType[*inspect.Error](err)
+	return explained
 }

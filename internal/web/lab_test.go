@@ -115,6 +115,16 @@ func TestAWaitingSessionHoldsBackItsSteps(t *testing.T) {
 	}
 }
 
+func TestARefusedCommitIsOneConflict(t *testing.T) {
+	l := newLaboratory(t)
+	d, err := l.read(t.Context(), upload{"x.txn", []byte("# isola run --engine postgres --level serializable\n" + items +
+		"T1: BEGIN; SELECT * FROM t\nT2: BEGIN; SELECT * FROM t\nT1: DELETE FROM t WHERE id = 10\nT2: DELETE FROM t WHERE id = 20\nT1: COMMIT\nT2: COMMIT\n")})
+	must(t, err)
+	if got := l.playAll(t, d.Text, d.Target).Scene.Conflicts; len(got) != 1 || got[0].Detail != "T2 got error 40001" {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestLimits(t *testing.T) {
 	l := newLaboratory(t)
 	handler := answer(make(bench, 1), 200*time.Millisecond, l.play)

@@ -19,11 +19,11 @@ function drawTrack(track) {
   const slots = [h("span", "gap"), ...track.Keys.flatMap((key) => [h("span", "key code", key), h("span", "gap")])];
   const grid = h("div", "track", slots);
   grid.style.gridTemplateColumns = `repeat(${slots.length}, auto)`;
-  // A bar goes on the first line of its session that has room for it.
+  // A bar goes on the first line that has room for it.
   /** @type {HeldLock[][]} */
   const lines = [];
   for (const lock of track.Locks) {
-    const fits = (/** @type {HeldLock} */ other) => other.Session === lock.Session && (other.To < lock.From || lock.To < other.From);
+    const fits = (/** @type {HeldLock} */ other) => other.To < lock.From || lock.To < other.From;
     let line = lines.findIndex((taken) => taken.every(fits));
     if (line < 0) line = lines.push([]) - 1;
     lines[line].push(lock);

@@ -15,7 +15,7 @@ export function drawTimeline(play, sessions, actions) {
     const outcomes = done ? step.Outcomes : [];
     for (const outcome of outcomes) if (outcome.Kind === "waits") waiting.add(outcome.Session);
     for (const outcome of outcomes) if (outcome.Kind !== "waits") waiting.delete(outcome.Session);
-    const own = [h("code", {}, step.SQL), drawOutcome(outcomes[0], "")];
+    const own = [drawSQL(step.SQL), drawOutcome(outcomes[0], "")];
     const cells = sessions.map((session) =>
       h("div", `cell ${hue(session)} ${session === step.Session ? "own" : ""} ${done && waiting.has(session) ? "blocked" : ""}`,
         session === step.Session && [h("span", "unseen", `${session}: `), ...own],
@@ -29,6 +29,12 @@ export function drawTimeline(play, sessions, actions) {
       (current || i === play.Played) && remove); // the step that could not be played may have to go
   });
   return [drawSetup(play.Steps.slice(0, play.Setup)), h("ol", "steps", rows)];
+}
+
+/** A statement that is too long for its column breaks between clauses. @param {string} sql */
+function drawSQL(sql) {
+  const clauses = sql.includes("\n") ? [sql] : sql.split(/(?<= )(?=(?:WHERE|VALUES|FOR|ORDER|GROUP) )/i);
+  return h("code", {}, clauses.map((clause) => h("span", "clause", clause)));
 }
 
 /** @param {Step[]} steps */
