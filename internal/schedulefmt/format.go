@@ -6,6 +6,7 @@ package schedulefmt
 import (
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/isola/isola/internal/graph"
 	"github.com/isola/isola/schedule"
@@ -98,7 +99,12 @@ type Finding struct {
 
 // Sections returns every answer, for a caller that lays them out itself.
 func (a Analysis) Sections() []Section {
-	titled := func(q answer) Finding { return Finding{q.title, q.Finding} }
+	titled := func(q answer) Finding {
+		if s := q.serializability; s != nil && len(s.Orders) > 0 && len(s.Orders[0]) > 0 {
+			q.Reason += "; one serial order is " + strings.Join(names(s.Orders[0]), ", ")
+		}
+		return Finding{q.title, q.Finding}
+	}
 	return []Section{
 		{"Classes", mapped(a.classes(), titled), false},
 		{"Anomalies", mapped(a.anomalies(), titled), true},

@@ -28,6 +28,8 @@ type scene struct {
 	Waits, Dependencies figure
 	Conflicts           []report
 	Anomalies           []report
+	// Doubt, unless empty, says what the detector may have missed.
+	Doubt string
 }
 
 type table struct {
@@ -68,6 +70,7 @@ func look(stage *lab.Local) scene {
 		Dependencies: dependencyFigure("Dependency graph", withoutSetup(in.Detector().Graph())),
 		Conflicts:    conflicts(in, name),
 		Anomalies:    anomalies(in),
+		Doubt:        in.Detector().Incomplete(),
 	}
 	s.Tracks, s.Locks = placeLocks(tables, in.AllLocks(), name)
 	return s

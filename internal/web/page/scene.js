@@ -13,6 +13,7 @@ export function drawHeadlines({ Scene: scene, Steps, At }) {
     ...failures.slice(0, 1).map((step) => headline("bad", step.Session === "assert" ? "An assertion fails" : "The setup fails", step.SQL)),
     ...scene.Conflicts.slice(0, 1).map((found) => headline("warn", `Conflict: ${found.Title.toLowerCase()}`, `${found.Detail}, and can try again.`)),
   ];
+  if (scene.Doubt) lines.push(headline("warn", "An anomaly may have been missed", `The detector dropped history: ${scene.Doubt}.`));
   if (lines.length > 0) return lines;
   if (scene.Dependencies.Arrows.some((arrow) => arrow.Marked)) return [headline("warn", "A cycle is forming", "It becomes an anomaly if all of its transactions commit.")];
   return [headline("good", At === Steps.length ? "No anomaly" : "No anomaly so far", "What has committed could have run one transaction at a time.")];

@@ -17,7 +17,7 @@
 /** @typedef {{Name: string, Columns: string[], Rows: Version[][], More: boolean}} Table */
 /** @typedef {{Session: string, Mode: string, Target: string, Waiting: boolean, From: number, To: number}} HeldLock */
 /** @typedef {{Table: string, Index: string, Keys: string[], Locks: HeldLock[]}} Track */
-/** @typedef {{Transactions: Transaction[], Tables: Table[], Tracks: Track[], Locks: HeldLock[], Waits: Figure, Dependencies: Figure, Conflicts: Finding[], Anomalies: Finding[]}} Scene */
+/** @typedef {{Transactions: Transaction[], Tables: Table[], Tracks: Track[], Locks: HeldLock[], Waits: Figure, Dependencies: Figure, Conflicts: Finding[], Anomalies: Finding[], Doubt: string}} Scene */
 
 /** @typedef {{Title: string, Answer: string, Reason: string, Good: boolean, Steps: number[]}} Verdict */
 /** @typedef {{Operations: {Transaction: string, Text: string}[], Sections: {Title: string, Verdicts: Verdict[]}[], Figure: Figure}} Analysis */
