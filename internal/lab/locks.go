@@ -27,7 +27,7 @@ func (l *Local) Locks() termtable.Table {
 		if !held.Granted {
 			state.Color = termtable.Yellow
 		}
-		table.Rows = append(table.Rows, []termtable.Cell{{Text: l.Name(held.Session)}, {Text: held.Mode}, {Text: held.Target.String()}, state})
+		table.Rows = append(table.Rows, []termtable.Cell{{Text: l.Name(held.Session)}, {Text: held.Mode}, {Text: held.String()}, state})
 	}
 	return table
 }

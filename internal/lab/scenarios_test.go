@@ -25,6 +25,7 @@ func TestRecordedScenariosWithoutCache(t *testing.T) {
 }
 
 func playRecorded(t *testing.T, venue func(*session.Engine) lab.Venue) {
+	t.Helper()
 	for _, e := range engine.All {
 		root := filepath.Join("..", "..", "testdata", "scenarios", e.Name)
 		paths, err := filepath.Glob(filepath.Join(root, "*", "*.txn"))

@@ -74,7 +74,7 @@ func (w *Witness) Scenario(ctx context.Context) (*Scenario, []Turn, error) {
 // Schedule returns the witness's steps alone, which fail only on its target.
 func (w *Witness) Schedule() *Scenario {
 	s := w.schedule(nil)
-	s.Steps[0].source = []string{"# The shortest failing schedule on " + w.Target.String() + ": " + w.problems() + ".", s.Steps[0].line()}
+	s.Steps[0].source = []string{"# The shortest failing schedule on " + w.String() + ": " + w.problems() + ".", s.Steps[0].line()}
 	return s
 }
 

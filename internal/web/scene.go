@@ -97,7 +97,7 @@ func tableOf(t inspect.Table, name inspect.Namer) table {
 // placeLocks returns a track for each index that has locks on the keys shown, and the other locks.
 func placeLocks(tables []inspect.Table, locks []inspect.Lock, name inspect.Namer) (tracks []track, others []heldLock) {
 	held := func(l inspect.Lock) heldLock {
-		return heldLock{Session: name(l.Session), Mode: l.Mode, Target: short(l.Target.String()), Waiting: !l.Granted}
+		return heldLock{Session: name(l.Session), Mode: l.Mode, Target: short(l.String()), Waiting: !l.Granted}
 	}
 	tracks = []track{}
 	for _, t := range tables {

@@ -62,9 +62,8 @@ function draw({ Operations, Sections, Figure }) {
   const lanes = h("div", "lanes", h("span"), Operations.map((_, step) => h("small", {}, `${step + 1}`)), heads, operations);
   lanes.style.gridTemplateColumns = `repeat(${operations.length + 1}, max-content)`;
   return [
-    h("div", "picture",
-      panel("Operations", h("div", "scroll", lanes)),
-      panel("Precedence graph", empty("Point at an arrow or a verdict to mark the operations behind it."), drawFigure(Figure, mark))),
+    panel("Operations", h("div", "scroll", lanes)),
+    panel("Precedence graph", empty("Point at an arrow or a verdict to mark the operations behind it."), drawFigure(Figure, mark)),
     h("div", "judgement", sections),
   ];
 }
