@@ -170,12 +170,13 @@ func (t *Table) Link() {
 	for i, c := range t.Columns {
 		t.columnAt[c.Field] = i
 	}
-	for _, ix := range t.Indexes {
+	peers := make([]*mvcc.Index, len(t.Indexes))
+	for i, ix := range t.Indexes {
 		if ix.Rows, ix.Table = &t.Indexes[0].Index, t.Name.Table; ix.Data != nil {
 			ix.ID = ix.Data.ID()
 			ix.Number = cmp.Or(ix.Number, NumberOf(ix.ID))
 		}
-		ix.Owner = t
+		ix.Owner, ix.Lineage, ix.Peers, peers[i] = t, t.Number(), peers, ix.Data
 		ix.KeyOf = func(row isolation.Row) string {
 			values := make([]value.Value, len(t.Columns))
 			t.Decode(row.Value, values, t.Fields)

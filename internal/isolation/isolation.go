@@ -9,6 +9,7 @@ package isolation
 import (
 	"encoding/binary"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -109,12 +110,20 @@ type Index struct {
 	Table string
 	// KeyOf returns the key that a row has in a secondary index.
 	KeyOf func(Row) string
+	// Lineage names the table through all its schema changes, and Peers are its indexes in this definition.
+	Lineage uint64
+	Peers   []*mvcc.Index
 	// Owner is its table's definition, which the rules do not look at.
 	Owner any
 }
 
 // Clustered reports whether the index holds its table's rows.
 func (ix *Index) Clustered() bool { return ix.Rows == ix }
+
+// Succeeds reports whether old was an index of the same table, and has since been dropped or rebuilt.
+func (ix *Index) Succeeds(old *Index) bool {
+	return old.Data != ix.Data && old.Lineage == ix.Lineage && !slices.Contains(ix.Peers, old.Data)
+}
 
 // A Row is an entry of a clustered index.
 type Row = mvcc.Entry

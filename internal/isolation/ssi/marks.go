@@ -84,9 +84,13 @@ func (m mark) covers(place placer) bool {
 	return ok && key >= m.Low && key < m.High
 }
 
-// hasRead also returns the number of the statement that did, or zero.
-func (t *Txn) hasRead(place placer) (statement uint32, ok bool) {
+// hasRead also returns the number of the statement that did, or zero. Nothing is written to an index
+// that is gone, so a mark there stands for the whole table.
+func (t *Txn) hasRead(written *isolation.Index, place placer) (statement uint32, ok bool) {
 	for _, m := range t.marks {
+		if written.Succeeds(m.index) {
+			return 0, true
+		}
 		if key, ok := place(m.index); ok && m.has(key) {
 			return t.readerOf(place), true
 		}
@@ -102,7 +106,7 @@ func (t *Txn) hasRead(place placer) (statement uint32, ok bool) {
 // Inserted follows the addition of an entry to an index.
 func (t *Txn) Inserted(ix *isolation.Index, key string) error {
 	return t.write(lock.Resource{Space: uint64(ix.Data.ID()), Key: key}, func(reader *Txn) (uint32, bool) {
-		return reader.hasRead(func(marked *isolation.Index) (string, bool) { return key, marked.Data == ix.Data })
+		return reader.hasRead(ix, func(marked *isolation.Index) (string, bool) { return key, marked.Data == ix.Data })
 	})
 }
 
@@ -112,7 +116,7 @@ func (t *Txn) Replaced(rows *isolation.Index, old mvcc.Record) error {
 	var keyed *mvcc.Index
 	var key string
 	return t.write(lock.Resource{Space: uint64(rows.Data.ID()), Key: old.Key}, func(reader *Txn) (uint32, bool) {
-		return reader.hasRead(func(marked *isolation.Index) (string, bool) {
+		return reader.hasRead(rows, func(marked *isolation.Index) (string, bool) {
 			if marked.Rows.Data != rows.Data || marked.Clustered() {
 				return old.Key, marked.Data == rows.Data
 			}
