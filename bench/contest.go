@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/isola/isola/bench/internal/timing"
 )
@@ -26,7 +27,7 @@ type load struct {
 	data   *dataset
 	warmUp func(context.Context, *contender) error
 	turn   func(context.Context, *contender) (timing.Result, error)
-	single bool // one turn is long enough
+	fills  *dataset // what its turns leave filled
 	// check is a query to which all contenders must give one answer after their turns.
 	check string
 }
@@ -90,6 +91,7 @@ func (s *settings) play(ctx context.Context, c contest) (outcomes []outcome, err
 	}
 	var filled *dataset
 	for _, l := range c.loads {
+		start := time.Now()
 		if l.data != nil && l.data != filled {
 			for _, contender := range contenders {
 				if failure := l.data.fill(ctx, contender); failure != nil {
@@ -105,12 +107,16 @@ func (s *settings) play(ctx context.Context, c contest) (outcomes []outcome, err
 			err = errors.Join(err, fmt.Errorf("%s: %w", l.title(c.venue), failure))
 			continue
 		}
-		o.venue = c.venue
+		o.venue, filled = c.venue, cmp.Or(l.fills, filled)
 		outcomes = append(outcomes, o)
-		fmt.Fprintf(os.Stderr, "%6.2fx  %s: %s/s against %s/s\n", o.ratio(), l.title(c.venue), figure(median(o.isola.rates)), figure(median(o.peer.rates)))
+		fmt.Fprintf(os.Stderr, "%6.2fx  %s: %s/s against %s/s, %d rounds in %.0f s\n", o.ratio(), l.title(c.venue),
+			figure(median(o.isola.rates)), figure(median(o.peer.rates)), len(o.isola.rates), time.Since(start).Seconds())
 	}
 	return outcomes, err
 }
+
+// wideTurns is the time, in turns, after which a wide load begins no further round.
+const wideTurns = 3
 
 func (s *settings) compare(ctx context.Context, l load, contenders []*contender) (outcome, error) {
 	standings, order := make([]standing, len(contenders)), make([]int, len(contenders))
@@ -122,7 +128,10 @@ func (s *settings) compare(ctx context.Context, l load, contenders []*contender)
 			}
 		}
 	}
-	for round := 0; round == 0 || round < s.rounds && !l.single; round++ {
+	// A wide load may be a fixed job of several seconds, which needs fewer repeats than a short one.
+	start := time.Now()
+	enough := func() bool { return l.rows != 0 && time.Since(start) > wideTurns*s.turn }
+	for round := 0; round == 0 || round < s.rounds && !enough(); round++ {
 		for _, i := range order {
 			result, err := l.turn(ctx, contenders[i])
 			if err != nil {

@@ -41,7 +41,7 @@ func main() {
 		return err
 	})
 	flag.BoolVar(&s.list, "list", false, "print the names of the loads and run nothing")
-	flag.IntVar(&s.rounds, "rounds", 3, "turns that each contender gets")
+	flag.IntVar(&s.rounds, "rounds", 3, "turns that each contender gets; a slow wide load gets fewer")
 	flag.DurationVar(&s.turn, "time", 3*time.Second, "length of a turn; embedded and wide loads take a fraction of it")
 	flag.DurationVar(&s.hold, "hold", 10*time.Second, "how long a snapshot is held beside writers")
 	flag.StringVar(&s.dir, "dir", os.TempDir(), "where to put the data; it should be on a real disk")

@@ -60,7 +60,9 @@ func (s shop) fill(ctx context.Context, c *contender) error {
 
 // queries returns names and statements. Those without an index keep few enough rows for MariaDB's
 // nested loops to finish.
-func (s shop) queries() [][2]string {
+func (s shop) queries(engine string) [][2]string {
+	// Left to choose, MariaDB joins three unindexed tables in an order that takes it minutes.
+	inOrder := map[string]string{"mariadb": "STRAIGHT_JOIN "}[engine]
 	list := strings.Join(generate(500, func(i int) string { return fmt.Sprint(i * 7919 % s.rows) }), ",")
 	ranges := strings.Join(generate(10, func(i int) string { return fmt.Sprintf("customer BETWEEN %d AND %d", i*s.rows/100, i*s.rows/100+9) }), " OR ")
 	few := fmt.Sprint(" AND o.amount < ", 5_000_000/s.rows)
@@ -74,8 +76,8 @@ func (s shop) queries() [][2]string {
 		{"join of two, no index", "SELECT COUNT(*), SUM(o.amount) FROM orders o JOIN products p ON p.code = o.product WHERE p.category = 3" + few},
 		{"join of three, indexed", "SELECT p.category, SUM(o.amount) FROM orders o JOIN customers c ON c.id = o.customer JOIN products p ON p.id = o.product " +
 			"WHERE c.region = 7 GROUP BY p.category ORDER BY p.category"},
-		{"join of three, no index", "SELECT COUNT(*), SUM(o.amount) FROM orders o JOIN products p ON p.code = o.product JOIN customers c ON c.code = o.amount " +
-			"WHERE p.category = 3 AND c.region < 5" + few},
+		{"join of three, no index", "SELECT " + inOrder + "COUNT(*), SUM(o.amount) FROM orders o JOIN products p ON p.code = o.product " +
+			"JOIN customers c ON c.code = o.amount WHERE p.category = 3 AND c.region < 5" + few},
 		{"IN list of 500", "SELECT COUNT(*), SUM(amount) FROM orders WHERE id IN (" + list + ")"},
 		{"OR of 10 ranges", "SELECT COUNT(*), SUM(amount) FROM orders WHERE " + ranges},
 	}

@@ -86,7 +86,7 @@ func (s *settings) sysbenchTable() []load {
 func (s *settings) otherScripts(rows int) []load {
 	filler := sysbenchOn(rows, "oltp_read_write")
 	data := &dataset{filler.fill}
-	loads := []load{{name: "sysbench prepare", single: rows == largeSize, turn: func(ctx context.Context, c *contender) (timing.Result, error) {
+	loads := []load{{name: "sysbench prepare", fills: data, turn: func(ctx context.Context, c *contender) (timing.Result, error) {
 		return once(func() error { return filler.fill(ctx, c) })
 	}}}
 	for _, script := range []string{"select_random_points", "select_random_ranges", "oltp_update_non_index", "oltp_insert", "oltp_delete"} {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/isola/isola/bench/internal/timing"
 )
@@ -19,9 +20,12 @@ const (
 	largeSize = 1_000_000
 )
 
+// queryLimit fails a load whose plan has gone wrong, rather than hold up the run.
+const queryLimit = 20 * time.Second
+
 func (s *settings) wideList(engine string, rows int) []load {
 	shop := newShop(rows)
-	loads := slices.Concat(s.queries(shop), changes(shop), s.crowds(rows))
+	loads := slices.Concat(s.queries(engine, shop), changes(shop), s.crowds(rows))
 	data := &dataset{shop.fill}
 	for i := range loads {
 		loads[i].data = data
@@ -35,14 +39,16 @@ func (s *settings) wideList(engine string, rows int) []load {
 	return loads
 }
 
-func (s *settings) queries(shop shop) (loads []load) {
-	for _, query := range shop.queries() {
+func (s *settings) queries(engine string, shop shop) (loads []load) {
+	for _, query := range shop.queries(engine) {
 		ask := func(ctx context.Context, c *contender) error {
+			ctx, cancel := context.WithTimeout(ctx, queryLimit)
+			defer cancel()
 			_, err := c.answer(ctx, query[1])
 			return err
 		}
 		loads = append(loads, load{name: query[0], check: query[1], warmUp: ask, turn: func(ctx context.Context, c *contender) (timing.Result, error) {
-			return timing.Run(1, s.turn/30, func(int) error { return ask(ctx, c) })
+			return timing.Run(1, s.turn/15, func(int) error { return ask(ctx, c) })
 		}})
 	}
 	return loads
@@ -111,7 +117,7 @@ func (s *settings) crowds(rows int) []load {
 		hotRow(clients),
 		hotRow(200),
 		{name: "connecting", turn: s.connecting},
-		{name: fmt.Sprint("writers beside a snapshot held for ", s.hold), single: true, turn: func(ctx context.Context, c *contender) (timing.Result, error) {
+		{name: fmt.Sprint("writers beside a snapshot held for ", s.hold), turn: func(ctx context.Context, c *contender) (timing.Result, error) {
 			return s.besideSnapshot(ctx, c, rows)
 		}},
 		{name: "SKIP LOCKED queue", turn: func(ctx context.Context, c *contender) (timing.Result, error) { return s.queue(ctx, c, rows) }},

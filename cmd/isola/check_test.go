@@ -78,7 +78,7 @@ func TestCheckFindsWhatChecksumsCannot(t *testing.T) {
 		must(t, os.CopyFS(dir, os.DirFS(sound)))
 		s, err := store.Open(vfs.Default, dir, "mariadb", 0, slog.New(slog.DiscardHandler))
 		must(t, err)
-		b := s.NewBatch()
+		b := s.NewBatch(0)
 		spoil(b)
 		must(t, b.Commit())
 		must(t, s.Close())

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime/metrics"
 	"strings"
 	"time"
 	"unsafe"
@@ -16,6 +17,8 @@ const (
 	hugePageSize = 2 << 20
 	// minHugeMapping leaves out stacks and other small mappings.
 	minHugeMapping = 32 << 20
+	// burstGrowth is how much more memory in a second marks a burst.
+	burstGrowth = 32 << 20
 )
 
 // useHugePages asks Linux to back the heap with huge pages, which Go itself does not. Rows are read
@@ -28,11 +31,18 @@ func useHugePages(ctx context.Context) {
 		return // they are on already, or the administrator has turned them off
 	}
 	huge := map[uintptr]bool{}
-	for {
-		mappings, _ := os.ReadFile("/proc/self/maps")
-		for line := range strings.Lines(string(mappings)) {
-			collapseMapping(line, huge)
+	memory := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	for before := uint64(0); ; {
+		// Collapsing stalls page faults, and most of what a burst takes is soon given back.
+		metrics.Read(memory)
+		used := memory[0].Value.Uint64() - memory[1].Value.Uint64()
+		if used < before+burstGrowth {
+			mappings, _ := os.ReadFile("/proc/self/maps")
+			for line := range strings.Lines(string(mappings)) {
+				collapseMapping(line, huge)
+			}
 		}
+		before = used
 		select {
 		case <-ctx.Done():
 			return

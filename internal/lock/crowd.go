@@ -43,7 +43,9 @@ func (t *Table) joinCrowd(h *Holder, resource Resource, mode Mode) Outcome {
 	t.Footprints.Queue()
 	c := t.crowds[resource]
 	if c == nil {
-		c = &crowd{}
+		if c, t.spareCrowd = t.spareCrowd, nil; c == nil {
+			c = &crowd{}
+		}
 		t.crowds[resource] = c
 	}
 	r := &Request{Resource: resource, Holder: h, Mode: mode, state: Granted, statement: h.client.Statement.Load(), order: t.tick(), crowd: c, seat: int32(len(c.members))}
@@ -58,6 +60,7 @@ func (t *Table) leaveCrowd(r *Request) {
 	c.members[r.seat].seat = r.seat
 	if c.members = slices.Delete(c.members, last, last+1); last == 0 {
 		delete(t.crowds, r.Resource)
+		t.spareCrowd = c
 	}
 }
 

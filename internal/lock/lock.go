@@ -130,6 +130,8 @@ type Table struct {
 	crowds map[Resource]*crowd
 	runs   map[uint64][]*Request // by space
 	clock  uint64
+	// spareCrowd is an empty one, which a lone client would otherwise allocate for each statement.
+	spareCrowd *crowd
 	// waking holds the answered requests whose waiters have yet to call EndWait. Only the first is
 	// woken, so that they start in order: Go would run the last woken first.
 	waking []*Request

@@ -72,7 +72,7 @@ func pack(entries []Entry) (segments []*segment) {
 func (ix *Index) write(entries []Entry) error {
 	limit := min(buildBatchSize, cmp.Or(int(ix.CacheSize()/64), buildBatchSize)) // a small cache has small memtables
 	if countFitting(entries, len(entries), limit) == len(entries) {
-		w := batchWriter{Batch: ix.db.store.NewBatch()}
+		w := batchWriter{Batch: ix.db.store.NewBatch(0)}
 		for _, e := range entries {
 			w.put(ix.id, e.Key, e.Value, false)
 		}

@@ -1,9 +1,6 @@
 package mvcc
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // A chainID is a position in Index.chains; zero means that an entry is settled.
 type chainID uint32
@@ -18,8 +15,11 @@ type version struct {
 	older      *version
 	chain      chainID
 	step       uint32 // its place among its writer's changes, from one
-	deleted    bool
-	major      bool
+	// home and slot are where its entry was when it was made, and mostly still is.
+	home    *segment
+	slot    uint16
+	deleted bool
+	major   bool
 	// superseded is set while its own writer has a newer version, which alone need be stored.
 	superseded bool
 }
@@ -31,16 +31,15 @@ func (ix *Index) push(v *version) error {
 	if err != nil {
 		return err
 	}
-	i := s.search(v.key)
-	if i == len(s.slots) || s.entry(i).key != v.key {
-		s.insert(i, v.key, "", false)
-	} else if v.key = strings.Clone(v.key); v.deleted { // or a version that lasts would pin the arena that they came from
-		v.value = strings.Clone(v.value)
+	i := ix.searchAgain(s, v.key)
+	fresh := i == len(s.slots) || s.entry(i).key != v.key
+	if v.writer.ownBytes(v, fresh); fresh {
+		s.insert(i, v.key, v.value, false)
 	}
 	if s.slots[i].chain == 0 {
 		s.slots[i].chain = ix.newChain()
 	}
-	v.chain = s.slots[i].chain
+	v.home, v.slot, v.chain = s, uint16(i), s.slots[i].chain
 	if v.older, ix.chains[v.chain] = ix.chains[v.chain], v; v.older != nil && v.older.writer == v.writer {
 		v.older.superseded = true
 	}
@@ -115,8 +114,11 @@ func (ix *Index) forget(s *segment, i int) {
 }
 
 func (ix *Index) unchain(v *version) (*segment, int) {
-	s := ix.segmentAgain(v.key, false)
-	i := s.search(v.key)
+	s, i := v.home, int(v.slot)
+	if i >= len(s.slots) || s.slots[i].chain != v.chain {
+		s = ix.segmentAgain(v.key, false)
+		i = ix.searchAgain(s, v.key)
+	}
 	s.slots[i].chain, ix.chains[v.chain] = 0, nil
 	if ix.unused = append(ix.unused, v.chain); len(ix.unused) == len(ix.chains)-1 && len(ix.unused) > maxIdleChains {
 		ix.chains, ix.unused = make([]*version, 1), nil

@@ -48,15 +48,15 @@ func (c *committer) commit(db *DB, t *Txn, queued func()) error {
 		runtime.Gosched()
 		c.mu.Lock()
 	}
-	n := 0
-	for size := 0; n < len(c.queue) && size < maxGroupSize; n++ {
+	n, size := 0, 0
+	for ; n < len(c.queue) && size < maxGroupSize; n++ {
 		size += c.queue[n].size
 	}
 	group, followers := c.queue[:n], c.replies[1:n]
 	c.queue, c.replies = slices.Clone(c.queue[n:]), slices.Clone(c.replies[n:])
 	c.mu.Unlock()
 
-	err := c.writer.write(db, group)
+	err := c.writer.write(db, group, size)
 	if err == nil {
 		db.publish(group)
 	} else {
@@ -117,8 +117,8 @@ func (w *batchWriter) putChanges(changes []change) {
 	}
 }
 
-func (w *batchWriter) write(db *DB, group []*Txn) error {
-	w.Batch = db.store.NewBatch()
+func (w *batchWriter) write(db *DB, group []*Txn, size int) error {
+	w.Batch = db.store.NewBatch(size)
 	db.saveCounters(w) // first, so that a drop in this batch deletes them
 	for _, t := range group {
 		w.putChanges(t.changes)

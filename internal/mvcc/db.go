@@ -16,7 +16,6 @@
 package mvcc
 
 import (
-	"container/list"
 	"encoding/binary"
 	"errors"
 	"sync"
@@ -71,8 +70,8 @@ type DB struct {
 	// clock is the number of the latest published commit. A snapshot reads it and joins snapshots
 	// under one hold of mu; otherwise purge could drop versions that the snapshot needs.
 	clock     uint64
-	snapshots list.List // of *Snapshot, oldest first
-	written   int64     // the cost of all published changes
+	snapshots snapshotList
+	written   int64 // the cost of all published changes
 	lateDrops []lateDrop
 	lastID    ID
 	indexes   map[ID]*Index

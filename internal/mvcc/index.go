@@ -25,6 +25,7 @@ type Index struct {
 	chains   []*version              // the newest version of each chainID
 	unused   []chainID
 	recent   *segment // the last that a holder of the latch looked for, or nil
+	recentAt int      // the last position that it found there, or -1
 
 	lastRowNumber uint64
 	// image, unless nil, takes the place of the store for the ranges that are not loaded.
@@ -149,7 +150,7 @@ func (ix *Index) locate(key string, below bool) (*segment, int, error) {
 		if err != nil {
 			return nil, 0, err
 		}
-		switch i := s.search(key); {
+		switch i := ix.searchAgain(s, key); {
 		case below && i > 0:
 			return s, i - 1, nil
 		case !below && i < len(s.slots):
@@ -179,10 +180,23 @@ func (ix *Index) segmentOf(key string, below bool) (found *segment) {
 // segmentAgain is segmentOf for a caller that holds the latch, which mostly wants the last one again.
 func (ix *Index) segmentAgain(key string, below bool) *segment {
 	if s := ix.recent; below || s == nil || key < s.low || key >= s.high() {
-		ix.recent = ix.segmentOf(key, below)
+		ix.recent, ix.recentAt = ix.segmentOf(key, below), -1
 		ix.recent.touch()
 	}
 	return ix.recent
+}
+
+// searchAgain is search for a caller that holds the latch, which mostly wants the last position or the next.
+func (ix *Index) searchAgain(s *segment, key string) int {
+	i, head := ix.recentAt, headOf(key)
+	if i >= 0 && i < len(s.slots) && s.below(i, head, key) {
+		i++
+	}
+	if i < 0 || i > len(s.slots) || i < len(s.slots) && s.below(i, head, key) || i > 0 && !s.below(i-1, head, key) {
+		i = s.search(key)
+	}
+	ix.recentAt = i
+	return i
 }
 
 func (ix *Index) link(s, after *segment) {
@@ -207,10 +221,13 @@ func (ix *Index) unlink(s *segment) {
 // leaves the old entries together, so that ascending keys fill their segments.
 func (ix *Index) balance(s *segment, i int) {
 	if s.overfull() {
-		if s.next != nil || i < len(s.slots)-1 {
+		ascending := s.next == nil && i == len(s.slots)-1
+		if !ascending {
 			i = len(s.slots) / 2
 		}
-		ix.link(s.splitAt(i), s)
+		if ix.link(s.splitAt(i), s); ascending {
+			s.next.growLike(s)
+		}
 		ix.account(s.next)
 	}
 	ix.account(s)

@@ -212,5 +212,8 @@ func (ix *Index) entryIn(view View, s *segment, i int) (e Entry, visible bool) {
 		}
 	}
 	p := s.entry(i)
-	return Entry{p.key, p.value}, p.exists && !view.unsettled
+	if !p.exists {
+		return Entry{Key: p.key}, false
+	}
+	return Entry{p.key, p.value}, !view.unsettled
 }

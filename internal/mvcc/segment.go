@@ -22,8 +22,8 @@ type segment struct {
 	// Writes load first, so the store is the whole truth about all the others.
 	loaded bool
 	slots  []slot // in key order
-	// arena holds each entry's sizes, key and settled value. It is only ever appended to or
-	// replaced, because the strings handed to readers point into it and outlive the latch.
+	// arena holds each entry's sizes, key and settled value. Keys and values are never
+	// overwritten, because the strings handed to readers point into it and outlive the latch.
 	arena []byte
 	live  int // bytes of the arena that slots refer to
 
@@ -49,7 +49,7 @@ type slot struct {
 // A packed entry is what a slot refers to.
 type packed struct {
 	key, value string
-	exists     bool // false if the key is only known through its chain
+	exists     bool // false if the key is only known through its chain; the value is then its first version's
 	size       int
 }
 
@@ -111,6 +111,12 @@ func (s *segment) search(key string) int {
 	return low
 }
 
+// below reports whether the key at a position is below one with the given head.
+func (s *segment) below(i int, head uint64, key string) bool {
+	h := s.slots[i].head
+	return h < head || h == head && s.entry(i).key < key
+}
+
 // within returns the positions of the entries in r.
 func (s *segment) within(r Range) (first, end int) {
 	if end = len(s.slots); r.Low > s.low {
@@ -156,11 +162,13 @@ func (s *segment) insert(i int, key, value string, exists bool) {
 }
 
 func (s *segment) replace(i int, value string) {
-	old := s.entry(i)
-	if !old.exists || old.value != value {
+	switch old := s.entry(i); {
+	case old.value != value:
 		start := s.pack(old.key, value, true)
 		s.slots[i].start = start
 		s.live -= old.size
+	case !old.exists: // no reader's string covers the header
+		binary.LittleEndian.PutUint32(s.arena[s.slots[i].start+2:], uint32(len(value))|existsBit)
 	}
 }
 
@@ -178,6 +186,12 @@ func (s *segment) overfull() bool {
 // splitAt moves the entries from position i on to a new segment.
 func (s *segment) splitAt(i int) *segment {
 	return s.moveFrom(i, strings.Clone(s.entry(i).key))
+}
+
+// growLike makes room for as much as a full segment holds, and for the entry that will split it.
+func (s *segment) growLike(full *segment) {
+	s.compact(min(full.live+full.live/32, maxSegmentBytes))
+	s.slots = slices.Grow(s.slots, len(full.slots))
 }
 
 func (s *segment) moveFrom(i int, low string) *segment {

@@ -1,9 +1,6 @@
 package mvcc
 
-import (
-	"container/list"
-	"math"
-)
+import "math"
 
 // A View chooses one version of each entry.
 type View struct {
@@ -80,16 +77,43 @@ func (v View) Sees(writer *Txn) bool {
 // A Snapshot is a view of one moment. It holds back purge until it is released or expires.
 type Snapshot struct {
 	View
-	place   *list.Element
-	written int64 // DB.written at its moment
-	expired bool
+	older, newer *Snapshot // in DB.snapshots
+	written      int64     // DB.written at its moment
+	expired      bool
+}
+
+// A snapshotList links snapshots through themselves, since every statement may add one.
+type snapshotList struct{ oldest, newest *Snapshot }
+
+func (l *snapshotList) add(s *Snapshot) {
+	if s.older, l.newest = l.newest, s; s.older == nil {
+		l.oldest = s
+	} else {
+		s.older.newer = s
+	}
+}
+
+// remove does nothing to one that has left.
+func (l *snapshotList) remove(s *Snapshot) {
+	if s.older != nil {
+		s.older.newer = s.newer
+	} else if l.oldest == s {
+		l.oldest = s.newer
+	}
+	if s.newer != nil {
+		s.newer.older = s.older
+	} else if l.newest == s {
+		l.newest = s.older
+	}
+	s.older, s.newer = nil, nil
 }
 
 // Snapshot returns a view of what is committed now, plus the transaction's own changes.
 func (t *Txn) Snapshot() *Snapshot {
 	s := &Snapshot{View: View{own: t}}
 	t.db.mu.Lock()
-	s.upTo, s.written, s.place = t.db.clock, t.db.written, t.db.snapshots.PushBack(s)
+	s.upTo, s.written = t.db.clock, t.db.written
+	t.db.snapshots.add(s)
 	t.db.mu.Unlock()
 	t.db.footprints.Hold(s)
 	return s
@@ -100,7 +124,7 @@ func (s *Snapshot) Release() {
 	db := s.own.db
 	db.footprints.Release(s)
 	db.mu.Lock()
-	if db.snapshots.Remove(s.place); s.expired {
+	if db.snapshots.remove(s); s.expired {
 		s.expired = false
 		s.own.expired.Add(-1)
 	}
@@ -115,12 +139,8 @@ const versionOverhead = 128
 // short statements beside it. It needs db.mu.
 func (db *DB) spendBudget(t *Txn) {
 	db.written += min(int64(t.size+versionOverhead*len(t.changes)), db.versionBudget/2)
-	for db.snapshots.Len() > 0 {
-		s := db.snapshots.Front().Value.(*Snapshot)
-		if db.written-s.written <= db.versionBudget {
-			return
-		}
-		db.snapshots.Remove(s.place)
+	for s := db.snapshots.oldest; s != nil && db.written-s.written > db.versionBudget; s = db.snapshots.oldest {
+		db.snapshots.remove(s)
 		s.expired = true
 		s.own.expired.Add(1)
 		db.expiredBelow.Store(s.upTo + 1)
@@ -137,8 +157,8 @@ func (t *Txn) Expired() bool { return t.expired.Load() > 0 }
 
 // horizon returns the latest commit that every snapshot, present or future, sees. It needs db.mu.
 func (db *DB) horizon() uint64 {
-	if oldest := db.snapshots.Front(); oldest != nil {
-		return oldest.Value.(*Snapshot).upTo
+	if oldest := db.snapshots.oldest; oldest != nil {
+		return oldest.upTo
 	}
 	return db.clock
 }

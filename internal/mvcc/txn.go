@@ -24,7 +24,7 @@ type Txn struct {
 
 	changes []change
 	size    int
-	slab    []version // not yet used
+	slab    *slab
 
 	meta               []metaWrite
 	created            []ID
@@ -62,20 +62,6 @@ func (t *Txn) PutMajor(ix *Index, key, value string) error {
 // index's latch.
 func (t *Txn) Delete(ix *Index, key, value string) error {
 	return t.write(ix, version{key: key, value: value, deleted: true})
-}
-
-// newVersion allocates in slabs once the transaction is large, for the garbage collector's sake.
-func (t *Txn) newVersion() *version {
-	const slabSize = 64
-	if len(t.changes) < 4*slabSize {
-		return new(version)
-	}
-	if len(t.slab) == 0 {
-		t.slab = make([]version, slabSize)
-	}
-	v := &t.slab[0]
-	t.slab = t.slab[1:]
-	return v
 }
 
 func (v *version) size() int { return len(v.key) + len(v.value) + 16 }

@@ -90,6 +90,22 @@ func TestHashJoinsChangeNoResult(t *testing.T) {
 	})
 }
 
+func TestLeftJoinsThatHoldTheKeptTable(t *testing.T) {
+	eachLarge(t, 6000, func(c *client, r *rand.Rand, lc largeCase) {
+		c.run("DELETE FROM few WHERE id > 8")
+		for _, pair := range lc.pairs {
+			left, right, _ := strings.Cut(pair, " ")
+			equal := "l." + left + " = r." + right
+			shape := pick(r,
+				"SELECT l.id, COUNT(*), SUM(r.id) FROM few l LEFT JOIN plain r ON %s AND r.id > 5990 - l.id AND l.id <> 3 GROUP BY l.id ORDER BY l.id",
+				"SELECT l.id, r.id, k.id FROM few l LEFT JOIN plain r ON %s AND r.id < 9 LEFT JOIN keyed k ON k.id = r.a WHERE l.id > 1 ORDER BY 1, 2",
+				"SELECT l.id FROM few l LEFT JOIN plain r ON %s AND r.id < 3 WHERE r.id IS NULL ORDER BY l.id",
+				"SELECT COUNT(*), COUNT(r.one) FROM few l LEFT JOIN (SELECT plain.*, 1 AS one FROM plain) r ON %s")
+			c.agree(fmt.Sprintf(shape, equal), fmt.Sprintf(shape, "COALESCE("+equal+", 1 = 0)"))
+		}
+	})
+}
+
 // TestPlansForLargeTablesChangeNoResult covers merged searches, searches that give way to a scan,
 // reads of an index alone, and the ends and orders of indexes with NULLs.
 func TestPlansForLargeTablesChangeNoResult(t *testing.T) {

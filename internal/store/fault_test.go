@@ -54,7 +54,7 @@ func play(s store.Store, from, to int) int {
 				}
 			})
 		} else {
-			b := s.NewBatch()
+			b := s.NewBatch(0)
 			for key, value := range set {
 				b.Set([]byte(key), []byte(value))
 			}

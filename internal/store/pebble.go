@@ -150,7 +150,7 @@ func (s *pebbleStore) closeFiles() (err error) {
 	return errors.Join(err, s.receipts.file.Close())
 }
 
-func (s *pebbleStore) NewBatch() Batch { return pebbleBatch{s, s.db.NewBatch()} }
+func (s *pebbleStore) NewBatch(size int) Batch { return pebbleBatch{s, s.db.NewBatchWithSize(size)} }
 
 // A pebbleBatch has no index, which is the only thing that could make a write to it fail.
 type pebbleBatch struct {

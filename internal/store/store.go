@@ -10,7 +10,8 @@ import (
 // A Store is a durable ordered map, safe for concurrent use.
 type Store interface {
 	// NewBatch starts a group of writes that land together or not at all.
-	NewBatch() Batch
+	// NewBatch makes room for about size bytes.
+	NewBatch(size int) Batch
 	// Scan visits the keys in [low, high) in order until visit returns false. The slices are
 	// valid only during the call.
 	Scan(low, high []byte, reverse bool, visit func(key, value []byte) bool) error

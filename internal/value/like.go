@@ -1,6 +1,8 @@
 package value
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"strings"
 	"unicode/utf8"
 )
@@ -51,7 +53,18 @@ func skipTo(s, pattern string, escape byte) string {
 	}
 	const caseBit = 'a' ^ 'A'
 	first, second := pattern[0]|caseBit, pattern[min(1, n-1)]|caseBit
-	for i := 0; i+1 < len(s); i++ {
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	i := 0
+	for len(s) > 8 && i+1 < len(s) { // eight places at a time; the last word overlaps the one before
+		i = min(i, len(s)-9)
+		x, y := binary.LittleEndian.Uint64([]byte(s[i:i+8])), binary.LittleEndian.Uint64([]byte(s[i+1:i+9]))
+		differs := (x | ones*caseBit ^ ones*uint64(first)) | (y|ones*caseBit^ones*uint64(second))*uint64(min(1, n-1))
+		if found := ((differs-ones)&^differs | x | y) & tops; found != 0 {
+			return s[i+bits.TrailingZeros64(found)/8:]
+		}
+		i += 8
+	}
+	for ; i+1 < len(s); i++ {
 		if x, y := s[i], s[i+1]; x|y >= utf8.RuneSelf || (x|caseBit^first)|(y|caseBit^second)*byte(min(1, n-1)) == 0 {
 			return s[i:]
 		}

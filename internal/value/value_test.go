@@ -140,6 +140,16 @@ func TestLikeAgreesWithRegexp(t *testing.T) {
 	}
 }
 
+func TestLikeFindsAWordAnywhere(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 0))
+	for range trials / 4 {
+		text, word := randomText(r, "xy")+randomText(r, "xxyaAbB")+randomText(r, "xxxxyabя")+randomText(r, "xy"), []string{"a", "ab", "ba", "aba"}[r.IntN(4)]
+		if got := value.Like(text, "%"+word+"%", '!', value.Exact); got != strings.Contains(text, word) {
+			t.Fatalf("%q LIKE %%%s%% is %t", text, word, got)
+		}
+	}
+}
+
 func TestReadFieldsReadsIntegersOfEverySize(t *testing.T) {
 	for shift := range 64 {
 		want := []value.Value{value.Int(1 << shift), value.String("text"), value.Int(-1 << shift), value.Null, value.Uint(1<<shift - 1), value.Decimal(1<<shift, 2), value.Int(7)}

@@ -28,11 +28,17 @@ func (c *change) createData(entries []mvcc.Entry, temporary bool) (*mvcc.Index, 
 // eachRow visits the rows of a table, which the change has locked.
 func (c *change) eachRow(t *catalog.Table, visit func(key string, values []value.Value) error) error {
 	values := make([]value.Value, len(t.Columns))
+	places := make([]*value.Value, t.Fields)
+	for i, column := range t.Columns {
+		places[column.Field] = &values[i]
+	}
 	return t.Indexes[0].Data.Each(mvcc.Everything, c.latest(), func(row mvcc.Entry) error {
 		if err := c.State.Interrupted(); err != nil {
 			return err
 		}
-		t.Decode(row.Value, values, t.Fields)
+		if _, ok := value.ReadFields(row.Value, places); !ok { // it is older than a column
+			t.Decode(row.Value, values, t.Fields)
+		}
 		return visit(row.Key, values)
 	})
 }

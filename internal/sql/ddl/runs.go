@@ -24,7 +24,7 @@ const (
 type indexBuilder struct {
 	editor      *editor
 	index       *catalog.Index
-	entries     []isolation.Entry
+	pile        pile
 	size, limit int
 	runs        []*mvcc.Index
 }
@@ -36,7 +36,7 @@ func (e *editor) newIndexBuilder(ix *catalog.Index, like *mvcc.Index) (*indexBui
 		b.limit = max(minRun, int(size/runShare))
 	}
 	count, err := like.Count(mvcc.Everything, b.limit/sortOverhead)
-	b.entries = make([]isolation.Entry, 0, count)
+	b.pile.entries = make([]piled, 0, count)
 	return b, err
 }
 
@@ -46,7 +46,8 @@ func (b *indexBuilder) add(entry isolation.Entry) error {
 	if len(entry.Key) > mvcc.MaxKeySize {
 		return sqlerr.KeyTooLong.New(mvcc.MaxKeySize)
 	}
-	if b.entries, b.size = append(b.entries, entry), b.size+sortSize(entry.Entry); b.size < b.limit {
+	b.pile.add(entry)
+	if b.size += sortSize(entry.Entry); b.size < b.limit {
 		return nil
 	}
 	return b.spill()
@@ -54,9 +55,9 @@ func (b *indexBuilder) add(entry isolation.Entry) error {
 
 // sorted returns the entries in order. In a run, each value starts with the length of the unique part.
 func (b *indexBuilder) sorted(forRun bool) ([]mvcc.Entry, error) {
-	sorted, previous := make([]mvcc.Entry, len(b.entries)), ""
-	for i, r := range byKey(b.entries) {
-		entry := &b.entries[r.entry]
+	sorted, previous := make([]mvcc.Entry, len(b.pile.entries)), ""
+	for i, r := range b.pile.byKey() {
+		entry := b.pile.entry(r.entry)
 		if entry.Unique != "" && entry.Unique == previous {
 			return nil, b.editor.duplicate(b.index, entry.Entry)
 		}
@@ -65,8 +66,7 @@ func (b *indexBuilder) sorted(forRun bool) ([]mvcc.Entry, error) {
 		}
 		sorted[i], previous = entry.Entry, entry.Unique
 	}
-	clear(b.entries)
-	if b.entries, b.size = b.entries[:0], 0; !b.index.Clustered() {
+	if b.pile, b.size = (pile{entries: b.pile.entries[:0]}), 0; !b.index.Clustered() {
 		gatherBytes(sorted)
 	}
 	return sorted, nil
@@ -96,7 +96,7 @@ func (b *indexBuilder) finish() error {
 	if err := b.spill(); err != nil {
 		return err
 	}
-	b.entries = nil
+	b.pile = pile{}
 	data, err := b.editor.createData(nil, false)
 	if err == nil {
 		err = b.merge(data)

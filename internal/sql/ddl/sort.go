@@ -8,25 +8,53 @@ import (
 	"github.com/isola/isola/internal/mvcc"
 )
 
+// A pile holds entries side by side, with no pointer for the garbage collector to follow.
+type pile struct {
+	bytes   strings.Builder
+	entries []piled
+}
+
+type piled struct {
+	start       int
+	key, unique uint16
+	value       uint32
+}
+
+func (p *pile) add(e isolation.Entry) {
+	p.entries = append(p.entries, piled{p.bytes.Len(), uint16(len(e.Key)), uint16(len(e.Unique)), uint32(len(e.Value))})
+	p.bytes.Grow(len(e.Key) + len(e.Value)) // by doubling
+	p.bytes.WriteString(e.Key)
+	p.bytes.WriteString(e.Value)
+}
+
+func (p *pile) key(i int) string { return p.bytes.String()[p.entries[i].start:][:p.entries[i].key] }
+
+func (p *pile) entry(i int) isolation.Entry {
+	e := p.entries[i]
+	text := p.bytes.String()[e.start:]
+	return isolation.Entry{Entry: mvcc.Entry{Key: text[:e.key], Value: text[e.key:][:e.value]}, Unique: text[:e.unique]}
+}
+
 // A rank stands for an entry in a sort. Its head is the bytes at the first eight places where the
-// keys differ, so most comparisons never reach the keys, which are scattered over the heap.
+// keys differ, so most comparisons never reach the keys, which are scattered.
 type rank struct {
 	head  uint64
 	entry int
 }
 
 // byKey returns the entries' positions in the order of their keys.
-func byKey(entries []isolation.Entry) []rank {
-	places := differingPlaces(entries)
-	ranks := make([]rank, len(entries))
+func (p *pile) byKey() []rank {
+	places := p.differingPlaces()
+	ranks := make([]rank, len(p.entries))
 	var counts [8][256]int
-	for i, e := range entries {
-		ranks[i].entry = i
+	for i := range ranks {
+		key, head := p.key(i), uint64(0)
 		for n, place := range places {
-			b := byteAt(e.Key, place)
-			ranks[i].head |= uint64(b) << (56 - 8*n)
+			b := byteAt(key, place)
+			head |= uint64(b) << (56 - 8*n)
 			counts[n][b]++
 		}
+		ranks[i] = rank{head, i}
 	}
 	spare := make([]rank, len(ranks))
 	for n := range slices.Backward(places) { // a radix sort, from the least significant byte
@@ -47,7 +75,7 @@ func byKey(entries []isolation.Entry) []rank {
 			tied++
 		}
 		if tied > 1 {
-			slices.SortFunc(rest[:tied], func(a, b rank) int { return strings.Compare(entries[a.entry].Key, entries[b.entry].Key) })
+			slices.SortFunc(rest[:tied], func(a, b rank) int { return strings.Compare(p.key(a.entry), p.key(b.entry)) })
 		}
 		rest = rest[tied:]
 	}
@@ -62,16 +90,17 @@ func byteAt(key string, place int) byte {
 }
 
 // differingPlaces looks only near the start of the keys.
-func differingPlaces(entries []isolation.Entry) (places []int) {
+func (p *pile) differingPlaces() (places []int) {
 	var some, all [40]byte
 	shortest := len(all)
 	for i := range all {
 		all[i] = 0xff
 	}
-	for _, e := range entries {
-		shortest = min(shortest, len(e.Key))
-		for i := range min(len(e.Key), len(all)) {
-			some[i], all[i] = some[i]|e.Key[i], all[i]&e.Key[i]
+	for entry := range p.entries {
+		key := p.key(entry)
+		shortest = min(shortest, len(key))
+		for i := range min(len(key), len(all)) {
+			some[i], all[i] = some[i]|key[i], all[i]&key[i]
 		}
 	}
 	for i := 0; i < len(all) && len(places) < 8; i++ {

@@ -15,14 +15,16 @@ func TestByKeyAgreesWithComparison(t *testing.T) {
 		prefix, longest := strings.Repeat("p", random.IntN(45)), 1+random.IntN(20)
 		entries := make([]isolation.Entry, random.IntN(200))
 		var got, want []string
+		var p pile
 		for i := range entries {
 			entries[i].Key = prefix
 			for range random.IntN(longest) {
 				entries[i].Key += []string{"\x00", "\x01", "\xff"}[random.IntN(3)]
 			}
+			p.add(entries[i])
 			want = append(want, entries[i].Key)
 		}
-		for _, r := range byKey(entries) {
+		for _, r := range p.byKey() {
 			got = append(got, entries[r.entry].Key)
 		}
 		if slices.Sort(want); !slices.Equal(got, want) {

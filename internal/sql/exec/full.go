@@ -10,6 +10,8 @@ type FullJoin struct {
 	State       *expr.State
 	Left, Right JoinSide
 	On          expr.Eval // may be nil
+	// OnlyRight drops the left side's rows that have no partner.
+	OnlyRight bool
 }
 
 // A JoinSide is rows that fill Places. Partners have equal Keys.
@@ -40,7 +42,7 @@ func (j *FullJoin) Source(next Step) Step {
 		return err
 	})
 	probe := j.Left.Rows(func() error {
-		if found, err := j.pair(t, paired, next); err != nil || found {
+		if found, err := j.pair(t, paired, next); err != nil || found || j.OnlyRight {
 			return err
 		}
 		j.Right.fill(nulls)
@@ -57,6 +59,9 @@ func (j *FullJoin) Source(next Step) Step {
 		}
 		t.link()
 		paired = make([]bool, len(t.entries))
+		if j.OnlyRight && len(paired) == 0 {
+			return nil
+		}
 		err := probe()
 		for i := 0; err == nil && i < len(paired); i++ {
 			if !paired[i] {
@@ -76,6 +81,9 @@ func (j *FullJoin) pair(t *hashTable, paired []bool, next Step) (found bool, _ e
 		return false, err
 	}
 	for link := t.heads[hash>>t.shift]; link != 0 && err == nil; link = t.entries[link-1].next {
+		if t.entries[link-1].hash != hash {
+			continue
+		}
 		j.Right.fill(t.rows.At(int(link - 1)))
 		holds := value.Bool(true)
 		if err = j.State.Interrupted(); err == nil && j.On != nil {

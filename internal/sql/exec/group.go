@@ -46,7 +46,7 @@ type Grouping struct {
 func (g *Grouping) Group(state *expr.State, src Source) Source {
 	for _, a := range g.Aggregations {
 		if a.row = make([]value.Value, 1+len(a.Args)+len(a.OrderBy)); a.Distinct {
-			a.seen = expr.NewSet(state, append([]expr.Expr{{}}, a.Args...))
+			a.seen = expr.NewSet(state, append([]expr.Expr{{}}, a.Args...)[g.ungrouped():])
 		}
 	}
 	g.keys, g.carried, g.blank = expr.NewSet(state, g.Keys), state.Rows(len(g.Carried)), make([]value.Value, len(g.Carried))
@@ -87,6 +87,9 @@ func (g *Grouping) Group(state *expr.State, src Source) Source {
 		}
 	}
 }
+
+// ungrouped is 1 if there is just one group, whose number a set can then leave out, and otherwise 0.
+func (g *Grouping) ungrouped() int { return 1 - min(1, len(g.Keys)) }
 
 func (g *Grouping) openAlways(keyRow []value.Value) Step {
 	if g.Always == nil {
@@ -150,7 +153,7 @@ aggregations:
 		}
 		if a.Distinct {
 			a.row[0] = value.Int(int64(group))
-			if _, fresh := a.seen.Insert(a.row); !fresh {
+			if _, fresh := a.seen.Insert(a.row[g.ungrouped():]); !fresh {
 				continue
 			}
 		}

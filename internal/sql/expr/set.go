@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/isola/isola/internal/value"
@@ -19,6 +20,7 @@ type Set struct {
 type member struct {
 	hash   uint32
 	number uint32 // plus one, so that zero is an empty place
+	small  uint32 // as Set.small has it, which spares a search the visit to the row
 }
 
 // The sizes of a new table, and of the largest that Reset keeps.
@@ -59,7 +61,7 @@ func (s *Set) Insert(row []value.Value) (number int, fresh bool) {
 	place, hash := s.locate(row)
 	if fresh = place.number == 0; fresh {
 		s.rows.Add(row)
-		*place = member{hash, uint32(s.Len())}
+		*place = member{hash, uint32(s.Len()), s.small(row)}
 	}
 	return int(place.number) - 1, fresh
 }
@@ -71,11 +73,20 @@ func (s *Set) locate(row []value.Value) (place *member, hash uint32) {
 		whole = value.Hash(whole, row[i], c)
 	}
 	hash = uint32(whole >> 32)
-	for at := int(hash >> s.shift); ; at++ {
-		if place = &s.table[at&(len(s.table)-1)]; place.number == 0 || place.hash == hash && s.equal(s.rows.At(int(place.number-1)), row) {
+	for at, small := int(hash>>s.shift), s.small(row); ; at++ {
+		if place = &s.table[at&(len(s.table)-1)]; place.number == 0 ||
+			place.hash == hash && (small != 0 && place.small == small || s.equal(s.rows.At(int(place.number-1)), row)) {
 			return place, hash
 		}
 	}
+}
+
+// small returns one more than a row's only value if that is an integer that fits, and otherwise zero.
+func (s *Set) small(row []value.Value) uint32 {
+	if len(s.collations) != 1 || !row[0].Kind().IsInteger() || row[0].Uint() >= math.MaxUint32 {
+		return 0
+	}
+	return uint32(row[0].Uint()) + 1
 }
 
 func (s *Set) equal(a, b []value.Value) bool {

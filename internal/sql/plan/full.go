@@ -41,13 +41,49 @@ func (b *block) bindFull(left, right *join, on []term, pairs [][2]*column) (*joi
 func (b *block) planSide(j *join, available sourceSet) (side exec.JoinSide) {
 	side.Rows, _ = b.planJoin(j, available, nil)
 	for _, s := range j.sources {
-		for _, c := range s.columns {
-			if c.used {
-				side.Places = append(side.Places, c.slot())
-			}
-		}
+		side.Places = append(side.Places, s.usedSlots()...)
 	}
 	return side
+}
+
+func (s *source) usedSlots() (slots []*value.Value) {
+	for _, c := range s.columns {
+		if c.used {
+			slots = append(slots, c.slot())
+		}
+	}
+	return slots
+}
+
+// turnsRound reports whether a join starts with a left join that is best made by holding the kept
+// table and reading the optional one past it: that one is far larger, and has no index for the join.
+func (b *block) turnsRound(j *join, units []*unit, wanted *order) bool {
+	if len(units) < 2 || units[0].source == nil || units[1].optional == nil || len(units[1].optional.sources) != 1 ||
+		b.outer != nil || b.stopsEarly || wanted != nil && wanted.limited {
+		return false
+	}
+	kept, other, on := units[0].source, units[1].optional.units[0].source, units[1].optional.conditions
+	if kept.table == nil || other == nil || other.table == nil || !b.isLarge(other) || b.measure(kept)*buildCost > b.measure(other) ||
+		slices.ContainsFunc(slices.Concat(on, j.conditions), func(t term) bool { return t.Volatile }) {
+		return false
+	}
+	own, rest := partition(on, other.local)
+	keys, _ := other.joinKeys(rest, kept.bit)
+	return keys != nil && other.choosePath(limitOf(on), kept.bit, nil).rows >= other.choosePath(limitOf(own), 0, nil).rows && b.mayHurry(j)
+}
+
+// planTurned is the left join of the kept table's rows for which turnsRound holds.
+func (b *block) planTurned(rows exec.Source, kept *source, optional *join) exec.Source {
+	other := optional.units[0].source
+	own, rest := partition(optional.conditions, other.local)
+	scan, _ := b.scanTable(other, other.choosePath(limitOf(own), 0, nil), own, 0)
+	b.accesses[len(b.accesses)-1].Hashed = true
+	keys, probe := other.joinKeys(rest, kept.bit)
+	return (&exec.FullJoin{
+		State: b.State, On: allOf(rest), OnlyRight: true,
+		Left:  exec.JoinSide{Rows: optional.matching(scan), Places: append(other.usedSlots(), &optional.matched[0]), Keys: exprsOf(keys)},
+		Right: exec.JoinSide{Rows: rows, Places: kept.usedSlots(), Keys: exprsOf(probe)},
+	}).Source
 }
 
 // keysBetween returns the terms of two sides that the conditions equate.

@@ -43,12 +43,7 @@ func (b *block) hashJoin(s *source, conditions []term, available sourceSet, rows
 		return nil
 	}
 	own, rest := partition(conditions, s.local)
-	j := &exec.HashJoin{State: b.State, Rows: rows(own), Keys: exprsOf(keys), Probe: exprsOf(probe)}
-	for _, c := range s.columns {
-		if c.used {
-			j.Places = append(j.Places, c.slot())
-		}
-	}
+	j := &exec.HashJoin{State: b.State, Rows: rows(own), Keys: exprsOf(keys), Probe: exprsOf(probe), Places: s.usedSlots()}
 	if b.marked(s) {
 		j.Row = &s.row
 	}

@@ -16,6 +16,10 @@ func (b *block) planJoin(j *join, available sourceSet, wanted *order) (rows exec
 		wanted = nil
 	}
 	units := b.chooseOrder(j, available, wanted)
+	var held *source // the first table, if the second is to be read past it
+	if available == 0 && b.turnsRound(j, units, wanted) {
+		held, wanted = units[0].source, nil
+	}
 	testable := func(t term) bool { return t.sources()&^available == 0 && (!t.Volatile || len(units) == 0) }
 	now, pending := partition(j.conditions, testable)
 	rows = filtered(exec.One, now)
@@ -23,6 +27,10 @@ func (b *block) planJoin(j *join, available sourceSet, wanted *order) (rows exec
 		u, before := units[0], available
 		units, available = units[1:], available|u.sources
 		now, pending = partition(pending, testable)
+		if held != nil && !first {
+			rows, held = filtered(b.planTurned(rows, held, u.optional), now), nil
+			continue
+		}
 		var inner exec.Source
 		switch {
 		case u.optional != nil:
@@ -44,10 +52,14 @@ func (b *block) planJoin(j *join, available sourceSet, wanted *order) (rows exec
 
 func (b *block) planOptional(j *join, available sourceSet) exec.Source {
 	rows, _ := b.planJoin(j, available, nil)
-	return j.optional(exec.Nest(rows, exec.Do(func() error {
+	return j.optional(j.matching(rows))
+}
+
+func (j *join) matching(rows exec.Source) exec.Source {
+	return exec.Nest(rows, exec.Do(func() error {
 		j.matched[0] = value.Bool(true)
 		return nil
-	})))
+	}))
 }
 
 // optional yields the rows or, if there are none, one in which the join's tables are all NULL.

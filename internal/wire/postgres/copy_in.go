@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/isola/isola/internal/dialect/postgres/datum"
 	"github.com/isola/isola/internal/dialect/postgres/failure"
 	"github.com/isola/isola/internal/sql/ast"
 	"github.com/isola/isola/internal/sql/expr"
@@ -132,9 +133,21 @@ func (r *copyReader) nextBinary() ([]value.Value, error) {
 	return r.row, nil
 }
 
+// isPlain reports whether nothing in a line is escaped or quoted.
+func (r *copyReader) isPlain(line []byte) bool {
+	if r.format.CSV {
+		return bytes.IndexByte(line, r.format.Quote) < 0
+	}
+	return bytes.IndexByte(line, '\\') < 0
+}
+
 // line returns the text up to the next line break that is neither escaped nor quoted.
 func (r *copyReader) line() ([]byte, error) {
 	f := &r.format
+	if line, _, whole := bytes.Cut(r.data.Bytes(), []byte{'\n'}); whole && r.isPlain(line) {
+		r.data.Next(len(line) + 1)
+		return bytes.TrimSuffix(line, []byte{'\r'}), nil
+	}
 	var quoted, escaped, endsInReturn bool
 	for at := 0; ; {
 		if err := r.need(at + 1); errors.Is(err, io.EOF) && at > 0 {
@@ -169,24 +182,33 @@ func (r *copyReader) nextText() ([]value.Value, error) {
 	if !r.format.CSV && string(line) == endMarker {
 		return nil, r.drain()
 	}
-	more := len(r.row) > 0 || len(line) > 0
+	zone := r.codec.zone()
+	more, plain, text := len(r.row) > 0 || len(line) > 0, r.isPlain(line), string(line)
 	for i := range r.row {
 		if !more {
 			return nil, badCopy(`missing data for column "%s"`, r.columns[i].Name)
 		}
-		var size int
-		if r.format.CSV {
+		size := strings.IndexByte(text, r.format.Delimiter)
+		switch {
+		case !plain && r.format.CSV:
 			size, err = r.unquote(line)
-		} else {
+		case !plain:
 			size = r.unescape(line)
+		case size < 0:
+			size = len(text)
 		}
-		if r.row[i] = (value.Value{}); err == nil && string(line[:size]) != r.format.Null {
-			r.row[i], err = r.codec.decode(r.text, r.fields[i])
+		field := text[:size]
+		if r.row[i] = (value.Value{}); err == nil && field != r.format.Null {
+			if !plain && len(r.text) != size {
+				field = string(r.text)
+			}
+			r.row[i], err = datum.ParseText(field, r.fields[i].Type, zone)
 		}
 		if err != nil {
 			return nil, err
 		}
-		more, line = size < len(line), line[min(size+1, len(line)):]
+		more, size = size < len(line), min(size+1, len(line))
+		line, text = line[size:], text[size:]
 	}
 	if more {
 		return nil, badCopy("extra data after last expected column")
