@@ -14,6 +14,8 @@ const (
 	minGCPercent, maxGCPercent = 10, 50
 	// minHeadroom is the least garbage that is worth a collection.
 	minHeadroom = 24 << 20
+	// A small heap may pass maxGCPercent to gather this much, or it would be collected all the time.
+	smallHeadroom, smallGCPercent = 16 << 20, 400
 	// A thread that syncs the log keeps its place among Go's processors. A spare one keeps the cores busy.
 	spareProcessors = 1
 )
@@ -36,7 +38,8 @@ func paceCollector(ctx context.Context) {
 	for tick, current := time.Tick(time.Second/4), uint64(0); ; {
 		metrics.Read(samples)
 		traced, live := samples[0].Value.Uint64(), samples[1].Value.Uint64()
-		if percent := min(max(100*max(traced, minHeadroom)/(live+1), minGCPercent), maxGCPercent); percent != current {
+		percent := min(max(100*max(traced, minHeadroom)/(live+1), minGCPercent), maxGCPercent)
+		if percent = max(percent, min(100*smallHeadroom/(live+1), smallGCPercent)); percent != current {
 			debug.SetGCPercent(int(percent))
 			current = percent
 		}
