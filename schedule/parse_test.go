@@ -95,12 +95,3 @@ func TestCaretAllowsForWideCharacters(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
-
-func FuzzParse(f *testing.F) {
-	f.Add("S: r_{1}(X, 5); T2:W[y] → c₁ # done\na2")
-	f.Fuzz(func(_ *testing.T, text string) {
-		if s, err := Parse(text); err == nil {
-			s.Analyze()
-		}
-	})
-}

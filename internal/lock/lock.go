@@ -7,10 +7,10 @@ package lock
 
 import (
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/isola/isola/internal/footprint"
+	"github.com/isola/isola/internal/halt"
 )
 
 // A Resource is something to lock, such as one key of one index.
@@ -125,7 +125,7 @@ type Table struct {
 	// Footprints, if set before first use, is told of every use of a queue.
 	Footprints *footprint.Recorder
 
-	mu     sync.Mutex
+	mu     halt.Mutex
 	queues map[Resource]*Request // the first of a list in order of group
 	crowds map[Resource]*crowd
 	runs   map[uint64][]*Request // by space
@@ -143,6 +143,9 @@ type Table struct {
 func NewTable() *Table {
 	return &Table{queues: map[Resource]*Request{}, crowds: map[Resource]*crowd{}, runs: map[uint64][]*Request{}}
 }
+
+// HaltWith, before first use, has a panic under the mutex trip a switch.
+func (t *Table) HaltWith(s *halt.Switch) { t.mu.Switch = s }
 
 func (t *Table) note(r Resource, mode footprint.Mode) {
 	t.Footprints.Touch(footprint.Locks, mode, r.Space, r.Key, r.Key)

@@ -139,7 +139,7 @@ func (c *cache) sweep() {
 	defer c.sweeping.Unlock()
 	for spared := 0; c.overfull(); {
 		s, queued := c.oldest()
-		if s == nil || c.failure.Load() != nil {
+		if s == nil || c.failure.Load() != nil || s.index.db.halt.Err() != nil {
 			return
 		}
 		if s.used.Swap(false) && spared < queued {
@@ -149,7 +149,7 @@ func (c *cache) sweep() {
 		}
 		s.index.latch.Lock()
 		if s.charged != 0 && c.failure.Load() == nil {
-			s.index.evict(s)
+			_ = s.index.db.halt.Guard(func() error { s.index.evict(s); return nil })
 		}
 		s.index.latch.Unlock()
 	}

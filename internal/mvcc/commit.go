@@ -37,7 +37,8 @@ func (c *committer) commit(db *DB, t *Txn, queued func()) error {
 	follows := c.leading
 	c.leading = true
 	c.mu.Unlock()
-	if queued(); follows {
+	_ = db.halt.Guard(func() error { queued(); return nil }) // the group's write reports a stop
+	if follows {
 		if r := <-answer; !r.lead {
 			return r.err
 		}
@@ -56,10 +57,14 @@ func (c *committer) commit(db *DB, t *Txn, queued func()) error {
 	c.queue, c.replies = slices.Clone(c.queue[n:]), slices.Clone(c.replies[n:])
 	c.mu.Unlock()
 
-	err := c.writer.write(db, group, size)
-	if err == nil {
-		db.publish(group)
-	} else {
+	err := db.halt.Guard(func() error {
+		err := c.writer.write(db, group, size)
+		if err == nil {
+			db.publish(group)
+		}
+		return err
+	})
+	if err != nil {
 		db.cache.fail(err)
 	}
 

@@ -18,10 +18,10 @@ package mvcc
 import (
 	"encoding/binary"
 	"errors"
-	"sync"
 	"sync/atomic"
 
 	"github.com/isola/isola/internal/footprint"
+	"github.com/isola/isola/internal/halt"
 	"github.com/isola/isola/internal/store"
 )
 
@@ -51,12 +51,15 @@ type Options struct {
 	Image *Image
 	// Footprints, unless nil, is told of every read and write.
 	Footprints *footprint.Recorder
+	// Halt, unless nil, is tripped by a panic under a latch, in a commit or in a purge.
+	Halt *halt.Switch
 }
 
 // A DB is a set of indexes with one commit order.
 type DB struct {
 	store      store.Store
 	footprints *footprint.Recorder
+	halt       *halt.Switch
 
 	versionBudget int64
 	// expiredBelow is above the moment of every snapshot that has expired, and of no other.
@@ -66,7 +69,7 @@ type DB struct {
 	// rollback or purge. It runs under that index's latch.
 	Removed func(ix *Index, key string)
 
-	mu sync.Mutex
+	mu halt.Mutex
 	// clock is the number of the latest published commit. A snapshot reads it and joins snapshots
 	// under one hold of mu; otherwise purge could drop versions that the snapshot needs.
 	clock     uint64
@@ -86,6 +89,7 @@ type DB struct {
 // Open returns the database held by the options' store.
 func Open(o Options) *DB {
 	db := &DB{store: o.Store, indexes: map[ID]*Index{}, counters: map[ID]*Counter{}}
+	db.halt, db.mu.Switch = o.Halt, o.Halt
 	db.purger.manual, db.footprints = o.ManualPurge, o.Footprints
 	if db.versionBudget = o.VersionBudget; o.Store != nil {
 		db.cache.limit = o.CacheSize
@@ -95,6 +99,9 @@ func Open(o Options) *DB {
 	}
 	return db
 }
+
+// Halt returns the switch that stops the database.
+func (db *DB) Halt() *halt.Switch { return db.halt }
 
 // Close saves the counters and closes the store. No transaction may be running a call.
 func (db *DB) Close() error {

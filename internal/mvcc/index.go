@@ -79,10 +79,22 @@ func (ix *Index) BuiltFor(v View) bool { return ix.ExistsIn(v) && ix.builtAt <= 
 // step. It must not wait for a lock before Unlatch.
 func (ix *Index) Latch() { ix.latch.Lock() }
 
-// Unlatch ends Latch.
+// Unlatch ends Latch. It is to be deferred, so that a panic under the latch stops the database.
 func (ix *Index) Unlatch() {
+	if cause := recover(); cause != nil {
+		ix.db.halt.Trip(cause)
+		ix.latch.Unlock()
+		panic(cause)
+	}
 	ix.latch.Unlock()
 	ix.db.cache.makeRoom()
+}
+
+// Latched runs a step under the latch, as LatchAt takes it.
+func (ix *Index) Latched(key string, step func()) {
+	ix.LatchAt(key)
+	defer ix.Unlatch()
+	step()
 }
 
 // A Record is an entry's newest version, whoever wrote it.

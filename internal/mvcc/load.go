@@ -70,11 +70,15 @@ func (ix *Index) shareLoaded(s *segment, key string, below bool) (*segment, erro
 		if err != nil {
 			return nil, err
 		}
-		if ix.latch.Lock(); s.epoch == epoch {
-			err = ix.install(s, l)
-		} else { // what was read may be stale; reading under the latch cannot lose the race again
-			_, err = ix.loadedSegment(key, below)
-		}
+		ix.latch.Lock()
+		err = ix.db.halt.Guard(func() error {
+			if s.epoch == epoch {
+				return ix.install(s, l)
+			}
+			// What was read may be stale; reading under the latch cannot lose the race again.
+			_, err := ix.loadedSegment(key, below)
+			return err
+		})
 		if ix.latch.Unlock(); err != nil {
 			return nil, err
 		}

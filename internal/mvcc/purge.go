@@ -74,9 +74,12 @@ func (db *DB) Purge() {
 }
 
 func (db *DB) purgeAll() {
-	for more := true; more; {
-		more = db.purgeSome(0) == purgeChunk
-	}
+	_ = db.halt.Guard(func() error { // a timer's panic would end the process
+		for more := true; more; {
+			more = db.purgeSome(0) == purgeChunk
+		}
+		return nil
+	})
 }
 
 // Tidy does a share of the purge, so that writes cannot outrun it. A writer calls it after it has

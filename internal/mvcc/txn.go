@@ -121,12 +121,16 @@ func (t *Txn) Mark() int { return len(t.changes) }
 // UndoTo undoes the changes made since Mark returned mark.
 func (t *Txn) UndoTo(mark int) {
 	for _, c := range slices.Backward(t.changes[mark:]) {
-		c.index.Latch()
-		c.index.pop(c.version)
-		c.index.Unlatch()
+		c.undo()
 		t.size -= c.version.size()
 	}
 	t.changes = slices.Delete(t.changes, mark, len(t.changes))
+}
+
+func (c change) undo() {
+	c.index.Latch()
+	defer c.index.Unlatch()
+	c.index.pop(c.version)
 }
 
 // Rollback undoes everything.

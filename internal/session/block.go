@@ -228,6 +228,9 @@ func (b *block) useMark(t *ast.Savepoint) error {
 		return sqlerr.OnlyInTransaction.New(savepointStatements[t.Op])
 	}
 	if t.Op == ast.SetSavepoint {
+		if len(b.marks) >= maxSavepoints {
+			return sqlerr.TooManySavepoints.New(maxSavepoints)
+		}
 		b.setMark(t.Name)
 		return nil
 	}

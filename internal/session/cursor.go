@@ -10,6 +10,9 @@ import (
 	"github.com/isola/isola/internal/value"
 )
 
+// MaxCursors bounds the cursors that one session has open, and likewise a protocol's portals.
+const MaxCursors = 16382
+
 // A cursor holds the whole result of its query, which runs when it is declared.
 type cursor struct {
 	columns []expr.Column
@@ -35,6 +38,8 @@ func (b *block) declare(st *Statement, t *ast.Declare, params []value.Value) err
 		return sqlerr.OnlyInTransaction.New("DECLARE CURSOR")
 	} else if b.cursors[t.Name] != nil {
 		return sqlerr.CursorExists.New(t.Name)
+	} else if len(b.cursors) >= MaxCursors {
+		return sqlerr.TooManyCursors.New(MaxCursors)
 	}
 	c, query := &cursor{rows: b.state.Rows(0), held: t.Hold, serial: b.declared}, &Statement{tree: t.Query, database: st.database, Types: st.Types}
 	if err := b.ready(query, params); err != nil {

@@ -186,6 +186,9 @@ func (f *file) returnTo(m fileMark) {
 // useMark runs a statement about a savepoint. Of those with one name, the latest hides the others.
 func (f *file) useMark(t *ast.Savepoint) error {
 	if t.Op == ast.SetSavepoint {
+		if len(f.marks) >= maxSavepoints {
+			return sqlerr.TooManySavepoints.New(maxSavepoints)
+		}
 		f.marks, f.byMark, f.explicit = append(f.marks, f.mark(t.Name)), f.byMark || !f.explicit, true
 		return nil
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/isola/isola/internal/detect"
 	"github.com/isola/isola/internal/dialect"
 	"github.com/isola/isola/internal/footprint"
+	"github.com/isola/isola/internal/halt"
 	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/lock"
 	"github.com/isola/isola/internal/mvcc"
@@ -76,6 +77,7 @@ type Instance struct {
 	locks   *lock.Table
 	rules   isolation.Rules
 	keeper  *catalog.Keeper
+	halt    *halt.Switch
 	started time.Time
 	memory  Memory
 	globals atomic.Pointer[dialect.Values] // replaced under mu, never changed
@@ -117,6 +119,7 @@ func Open(o Options) (*Instance, error) {
 	in.memory = o.Memory.Or(DefaultMemory)
 	buffers, segments := in.memory.divideCache()
 	storage := mvcc.Options{CacheSize: segments, VersionBudget: int64(in.memory.Versions), ManualPurge: o.ManualPurge, Footprints: o.Footprints}
+	storage.Halt = in.watchForPanics()
 	if in.locks.Footprints = o.Footprints; o.template != nil {
 		storage.Image = o.template.image
 	}

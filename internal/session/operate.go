@@ -31,10 +31,10 @@ func (in *Instance) Sessions() int {
 	return len(in.sessions)
 }
 
-// Failure returns what has made the storage refuse writes, if anything.
+// Failure returns what has made the storage refuse writes or has stopped the database, if anything.
 func (in *Instance) Failure() error {
-	if in.store == nil {
-		return nil
+	if err := in.halt.Err(); err != nil || in.store == nil {
+		return err
 	}
 	return in.store.Failure()
 }

@@ -107,6 +107,9 @@ type Session struct {
 
 // Connect checks a login and starts its session.
 func (in *Instance) Connect(login Login) (*Session, error) {
+	if err := in.halt.Err(); err != nil {
+		return nil, err
+	}
 	account := in.keeper.Latest().Match(login.User, login.Hosts...)
 	if login.Owner {
 		account, login.User = in.Engine.superuser(), in.Engine.Superuser
@@ -190,11 +193,14 @@ func (s *Session) begin() {
 
 // release gives up all that the session holds. A prepared transaction lives on without it.
 func (s *Session) release() {
-	s.leaveBranch()
-	s.control.abandon()
-	s.unlockTables()
-	s.unlockNames()
-	s.dropTemporary()
+	_ = s.instance.halt.Guard(func() error { // after a stop nobody waits for any of it
+		s.leaveBranch()
+		s.control.abandon()
+		s.unlockTables()
+		s.unlockNames()
+		s.dropTemporary()
+		return nil
+	})
 }
 
 func (s *Session) dropTemporary() {

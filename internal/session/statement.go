@@ -1,8 +1,6 @@
 package session
 
 import (
-	"fmt"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -165,21 +163,6 @@ func (s *Session) conclude(r *Result, err *error) {
 	s.state.Inherited = true
 	s.state.Reset()
 	s.finish()
-}
-
-func (s *Session) settle(err *error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			*err = s.panicked(cause)
-		}
-	}()
-	*err = s.control.settle(*err)
-}
-
-func (s *Session) panicked(cause any) error {
-	s.instance.Log.Error("internal error; ending the session", "session", s.ID(), "panic", cause, "stack", string(debug.Stack()))
-	s.killed.Store(true)
-	return fmt.Errorf("internal error: %v", cause)
 }
 
 // Prepare parses a statement with placeholders and checks its names. Release must follow.

@@ -2,8 +2,8 @@ package session
 
 import (
 	"slices"
+	"strings"
 
-	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/dialect"
 	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/sql/ast"
@@ -21,8 +21,13 @@ type transaction struct {
 	txn        isolation.Txn
 	used       *isolation.LockSet // its locks on tables
 	savepoints []savepoint
-	branch     *branch // if it is part of a global transaction
+	// savepointNames holds their folded names, so that setting a new one takes no search.
+	savepointNames map[string]bool
+	branch         *branch // if it is part of a global transaction
 }
+
+// maxSavepoints bounds those that one transaction has at a time.
+const maxSavepoints = 100_000
 
 type savepoint struct {
 	name    string
@@ -97,7 +102,7 @@ func (s *Session) disengage() {
 }
 
 func (s *Session) forgetTransaction() {
-	s.explicit, s.savepoints, s.journalOpen = false, nil, false
+	s.explicit, s.savepoints, s.savepointNames, s.journalOpen = false, nil, nil, false
 	s.used.ReleaseTo(0)
 }
 
@@ -159,28 +164,46 @@ func (s *Session) savepoint(t *ast.Savepoint) error {
 	if s.branch != nil && s.branch.state != active {
 		return s.checkNotGlobal()
 	}
-	i := slices.IndexFunc(s.savepoints, func(p savepoint) bool { return catalog.SameName(p.name, t.Name) })
+	name, i := strings.ToLower(t.Name), -1
+	if s.savepointNames[name] {
+		for i = len(s.savepoints) - 1; s.savepoints[i].name != name; {
+			i--
+		}
+	}
 	switch {
+	case t.Op == ast.SetSavepoint && i < 0 && len(s.savepoints) >= maxSavepoints:
+		return sqlerr.TooManySavepoints.New(maxSavepoints)
 	case t.Op == ast.SetSavepoint:
 		if i >= 0 {
-			s.savepoints = slices.Delete(s.savepoints, i, i+1)
+			s.dropSavepoints(i, i+1)
 		}
-		s.setSavepoint(t.Name)
+		s.setSavepoint(name)
 	case i < 0:
 		return sqlerr.NoSavepoint.New(t.Name)
 	case t.Op == ast.ReleaseSavepoint:
-		s.savepoints = s.savepoints[:i]
+		s.dropSavepoints(i, len(s.savepoints))
 	default:
-		s.savepoints = s.savepoints[:i+1]
+		s.dropSavepoints(i+1, len(s.savepoints))
 		s.rollbackTo(s.savepoints[i])
 	}
 	return nil
+}
+
+func (s *Session) dropSavepoints(from, to int) {
+	for _, p := range s.savepoints[from:to] {
+		delete(s.savepointNames, p.name)
+	}
+	s.savepoints = slices.Delete(s.savepoints, from, to)
 }
 
 func (s *Session) setSavepoint(name string) {
 	if s.lone() {
 		return
 	}
+	if s.savepointNames == nil {
+		s.savepointNames = map[string]bool{}
+	}
+	s.savepointNames[name] = true
 	p := savepoint{name: name, engaged: s.txn != nil, tables: s.used.Mark()}
 	if p.engaged {
 		p.changes = s.txn.Savepoint()

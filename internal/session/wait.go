@@ -122,7 +122,7 @@ func (s *Session) start(shown string) error {
 	if s.activity.Statement, s.activity.Since = shown, time.Now(); s.killed.Load() {
 		return sqlerr.SessionKilled
 	}
-	return nil
+	return s.instance.halt.Err()
 }
 
 func (s *Session) finish() {

@@ -177,7 +177,8 @@ func (s *Session) prepareBranch() error {
 	s.client.Journal.Amend(0, uint8(s.current.Level))
 	s.journalOpen = false
 	nobody := &isolation.Client{}
-	b.txn, b.tables, s.txn, s.used, s.savepoints = txn, s.used, nil, s.newLockSet(), nil
+	b.txn, b.tables, s.txn, s.used = txn, s.used, nil, s.newLockSet()
+	s.dropSavepoints(0, len(s.savepoints))
 	b.txn.Detach(nobody)
 	b.tables.Detach(nobody)
 	s.instance.setState(b, prepared)

@@ -84,6 +84,8 @@ const (
 	TooManyTables      Condition = "too many tables in a join"    // limit
 	BadArguments       Condition = "wrong arguments"              // statement
 	UnknownStatement   Condition = "unknown prepared statement"   // name, statement
+	TooManySavepoints  Condition = "too many savepoints"          // limit
+	TooManyCursors     Condition = "too many cursors"             // limit
 	TooManyStatements  Condition = "too many prepared statements" // limit
 	NotPreparable      Condition = "statement cannot be prepared"
 )

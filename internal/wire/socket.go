@@ -16,10 +16,6 @@ import (
 )
 
 const (
-	// LoginTimeout bounds the time that a client that nobody knows yet can take up.
-	LoginTimeout = 10 * time.Second
-	// MaxLoginSize bounds its messages.
-	MaxLoginSize = 64 << 10
 	// FlushSize is how much of a result is gathered before it is sent.
 	FlushSize = 64 << 10
 
@@ -37,6 +33,9 @@ type Socket struct {
 	plain, conn net.Conn
 	reader      *bufio.Reader
 	running     atomic.Pointer[session.Session]
+	// logins counts the server's sockets that are loggingIn.
+	logins    *atomic.Int32
+	loggingIn bool
 	// The deadlines are renewed only when they are stale, which is cheaper than for each call.
 	readDeadline, writeDeadline time.Time
 }
@@ -45,9 +44,6 @@ func newSocket(plain net.Conn) *Socket {
 	conn := direct(plain)
 	return &Socket{plain: plain, conn: conn, reader: bufio.NewReaderSize(conn, readSize)}
 }
-
-// Attach names the session that must end when the client goes away.
-func (s *Socket) Attach(running *session.Session) { s.running.Store(running) }
 
 // Close closes the connection.
 func (s *Socket) Close() { _ = s.plain.Close() }
@@ -74,6 +70,7 @@ func (s *Socket) finish(log *slog.Logger) {
 	if cause := recover(); cause != nil {
 		log.Error("internal error; closing the connection", "panic", cause, "stack", string(debug.Stack()))
 	}
+	s.endLogin()
 	_ = s.conn.Close() // TLS says goodbye first
 }
 

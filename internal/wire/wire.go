@@ -4,18 +4,22 @@ package wire
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/isola/isola/internal/session"
 	"github.com/isola/isola/internal/sqlerr"
 )
 
 // Serve runs handle in a goroutine for each connection until the context ends. It then closes the
-// listener, ends the connections and their sessions, and waits for the handlers.
-func Serve(ctx context.Context, listener net.Listener, log *slog.Logger, handle func(*Socket)) error {
+// listener, ends the connections and their sessions, and waits for the handlers. It does the same
+// if a panic stops the instance, and returns why.
+func Serve(ctx context.Context, listener net.Listener, instance *session.Instance, handle func(*Socket)) error {
 	ctx, cancel := context.WithCancel(ctx)
+	defer instance.Halt().AfterStop(cancel)()
+	log, logins := instance.Log, new(atomic.Int32)
 	var connections sync.WaitGroup
 	defer connections.Wait()
 	defer cancel()
@@ -26,13 +30,13 @@ func Serve(ctx context.Context, listener net.Listener, log *slog.Logger, handle 
 		case err == nil:
 			connections.Go(func() {
 				socket := newSocket(conn)
-				socket.Guard = guardOf(listener)
+				socket.Guard, socket.logins = guardOf(listener), logins
 				defer socket.finish(log)
 				defer context.AfterFunc(ctx, socket.abort)()
 				handle(socket)
 			})
 		case ctx.Err() != nil:
-			return nil
+			return instance.Halt().Err()
 		case errors.Is(err, net.ErrClosed):
 			return err
 		default: // such as too many open files, which passes

@@ -113,7 +113,7 @@ const maxMessage = 1 << 30
 
 // maxConnections also puts into effect what PostgreSQL has no variable for.
 func maxConnections() *dialect.Variable {
-	v := variable("max_connections", "300", func(name, s string) (string, error) {
+	v := variable("max_connections", "1024", func(name, s string) (string, error) {
 		if n, err := strconv.Atoi(s); err != nil || n < 1 {
 			return s, invalid(name, s)
 		}

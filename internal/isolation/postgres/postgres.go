@@ -27,7 +27,11 @@ type rules struct {
 }
 
 // New returns PostgreSQL's rules for a database.
-func New(db *mvcc.DB, locks *lock.Table) isolation.Rules { return &rules{db: db, locks: locks} }
+func New(db *mvcc.DB, locks *lock.Table) isolation.Rules {
+	r := &rules{db: db, locks: locks}
+	r.tracker.HaltWith(db.Halt())
+	return r
+}
 
 func (*rules) ObjectLocks() *lock.Family { return family }
 

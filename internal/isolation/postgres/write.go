@@ -52,16 +52,22 @@ func (t *txn) FindConflict(ix *isolation.Index, unique string, then isolation.St
 	return e, err == nil, err
 }
 
+// occupy returns the occupant and, if there is none, adds the given entry in the same step.
+func (t *txn) occupy(ix *mvcc.Index, unique string, add *mvcc.Entry) (mvcc.Record, lock.Resource, bool, error) {
+	ix.LatchAt(unique)
+	defer ix.Unlatch()
+	r, what, busy, err := t.occupant(ix, unique)
+	if err == nil && r.Key == "" && add != nil {
+		err = t.data.Put(ix, add.Key, add.Value)
+	}
+	return r, what, busy, err
+}
+
 // probe finds the live entry that starts with unique, or else adds the given one, if any. It waits
 // for whoever is changing such an entry or its row.
 func (t *txn) probe(ix *isolation.Index, unique string, add *mvcc.Entry) (e mvcc.Entry, found bool, err error) {
 	for settled := ""; ; {
-		ix.Data.LatchAt(unique)
-		r, what, busy, err := t.occupant(ix.Data, unique)
-		if err == nil && r.Key == "" && add != nil {
-			err = t.data.Put(ix.Data, add.Key, add.Value)
-		}
-		ix.Data.Unlatch()
+		r, what, busy, err := t.occupy(ix.Data, unique, add)
 		if err != nil || !busy && (r.Key == "" || r.Key == settled) {
 			return mvcc.Entry{Key: r.Key, Value: r.Value}, r.Key != "", err
 		}
@@ -128,13 +134,15 @@ func (t *txn) Delete(ix *isolation.Index, key string) error {
 
 func (t *txn) replaceRow(ix *isolation.Index, row isolation.Row, write func(*mvcc.Txn, *mvcc.Index, string, string) error) (err error) {
 	var old mvcc.Record
-	if ix.Data.LatchAt(row.Key); t.serial != nil {
-		old, err = ix.Data.Seek(row.Key)
-	}
-	if err == nil {
-		err = write(t.data, ix.Data, row.Key, row.Value)
-	}
-	if ix.Data.Unlatch(); err != nil || t.serial == nil {
+	ix.Data.Latched(row.Key, func() {
+		if t.serial != nil {
+			old, err = ix.Data.Seek(row.Key)
+		}
+		if err == nil {
+			err = write(t.data, ix.Data, row.Key, row.Value)
+		}
+	})
+	if err != nil || t.serial == nil {
 		return err
 	}
 	return t.serial.Replaced(ix, old)

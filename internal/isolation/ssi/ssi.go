@@ -14,9 +14,9 @@ package ssi
 import (
 	"math"
 	"slices"
-	"sync"
 	"sync/atomic"
 
+	"github.com/isola/isola/internal/halt"
 	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/lock"
 	"github.com/isola/isola/internal/mvcc"
@@ -28,7 +28,7 @@ const maxCommitted = 2048
 // A Tracker watches the serializable transactions of one database. The zero value is ready. Its
 // mutex guards every Txn too, and comes before the database's.
 type Tracker struct {
-	mu        sync.Mutex
+	mu        halt.Mutex
 	clock     uint64
 	active    []*Txn // in order of snapshot
 	committed []*Txn // in order of commit, for as long as an active one overlaps them
@@ -36,6 +36,9 @@ type Tracker struct {
 	// That can only add failures, and only for transactions older than it.
 	summary *Txn
 }
+
+// HaltWith, before first use, has a panic under the mutex trip a switch.
+func (k *Tracker) HaltWith(s *halt.Switch) { k.mu.Switch = s }
 
 // A Txn is a serializable transaction.
 type Txn struct {

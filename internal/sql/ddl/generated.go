@@ -126,9 +126,7 @@ func (e *editor) fillHidden() error {
 	})
 	rows := e.t.Indexes[0].Data
 	for i := 0; err == nil && i < len(changed); i++ {
-		rows.Latch()
-		err = e.txn.Put(rows, changed[i].Key, changed[i].Value)
-		rows.Unlatch()
+		rows.Latched(changed[i].Key, func() { err = e.txn.Put(rows, changed[i].Key, changed[i].Value) })
 	}
 	return err
 }

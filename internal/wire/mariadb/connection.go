@@ -26,6 +26,7 @@ type connection struct {
 
 	statements    map[uint32]*statement
 	lastStatement uint32
+	longSize      int // of all the statements together
 }
 
 func newConnection(socket *wire.Socket, instance *session.Instance) *connection {
@@ -112,7 +113,7 @@ func (c *connection) answer(code byte, d *decoder) error {
 		}
 	case mysql.COM_RESET_CONNECTION:
 		c.session.Reset()
-		clear(c.statements)
+		c.statements, c.longSize = map[uint32]*statement{}, 0
 	case mysql.COM_PING:
 	default:
 		return failure.UnknownCommand.New()

@@ -71,7 +71,9 @@ func asksForTLS(message []byte) bool {
 }
 
 func (c *connection) handshake() error {
-	c.socket.ExpectWithin(wire.LoginTimeout)
+	if err := c.socket.BeginLogin(); err != nil {
+		return err
+	}
 	c.greet()
 	message, err := c.exchange()
 	if err == nil && asksForTLS(message) {
@@ -116,6 +118,9 @@ func (c *connection) changeUser(d *decoder) error {
 		return failure.MalformedPacket.New()
 	}
 	c.closeSession()
+	if err := c.socket.BeginLogin(); err != nil {
+		return err
+	}
 	return c.login(given)
 }
 
@@ -142,7 +147,7 @@ func (c *connection) login(given credentials) error {
 	if err != nil {
 		return err
 	}
-	c.session, c.statements = s, map[uint32]*statement{}
+	c.session, c.statements, c.longSize = s, map[uint32]*statement{}, 0
 	c.socket.Attach(s)
 	c.writeOK(session.Result{}, false)
 	return nil

@@ -16,5 +16,5 @@ import (
 // Serve accepts connections until the context ends. It then closes the listener, interrupts and
 // rolls back every session, and returns when all are closed.
 func Serve(ctx context.Context, listener net.Listener, instance *session.Instance) error {
-	return wire.Serve(ctx, listener, instance.Log, func(socket *wire.Socket) { newConnection(socket, instance).serve() })
+	return wire.Serve(ctx, listener, instance, func(socket *wire.Socket) { newConnection(socket, instance).serve() })
 }

@@ -31,7 +31,10 @@ type statement struct {
 	longError error
 }
 
-func (st *statement) dropLong() { st.long, st.longSize, st.longError = nil, 0, nil }
+func (c *connection) dropLong(st *statement) {
+	c.longSize -= st.longSize
+	st.long, st.longSize, st.longError = nil, 0, nil
+}
 
 func (c *connection) prepare(text string) error {
 	c.lastStatement++
@@ -65,25 +68,30 @@ func (c *connection) onStatement(code byte, d *decoder) error {
 	case code == mysql.COM_STMT_EXECUTE:
 		return c.execute(st, d)
 	case code == mysql.COM_STMT_CLOSE:
+		c.dropLong(st)
 		delete(c.statements, id)
 		c.session.Release(st.Statement)
 	case code == mysql.COM_STMT_RESET:
-		st.dropLong()
+		c.dropLong(st)
 		c.writeOK(session.Result{}, false)
 	default:
-		st.addLong(d, c.instance.Globals().MaxMessage)
+		c.addLong(st, d)
 	}
 	return nil
 }
 
-func (st *statement) addLong(d *decoder, limit int) {
+func (c *connection) addLong(st *statement, d *decoder) {
 	param := d.uint(2)
-	switch st.longSize += len(d.rest); {
+	switch memory := c.instance.Memory().Query; {
+	case st.longError != nil:
 	case d.malformed || param >= uint64(st.Params):
 		st.longError = sqlerr.BadArguments.New("mysqld_stmt_send_long_data")
-	case st.longSize > limit:
-		st.long, st.longError = nil, failure.PacketTooLarge.New()
+	case st.longSize+len(d.rest) > c.instance.Globals().MaxMessage:
+		st.longError = failure.PacketTooLarge.New()
+	case c.longSize+len(d.rest) > int(memory):
+		st.longError = sqlerr.QueryTooLarge.New(memory.String())
 	default:
+		st.longSize, c.longSize = st.longSize+len(d.rest), c.longSize+len(d.rest)
 		if st.long == nil {
 			st.long = map[uint64][]byte{}
 		}
@@ -97,7 +105,7 @@ func (c *connection) execute(st *statement, d *decoder) error {
 	defer clear(st.params)
 	d.bytes(1 + 4) // cursor, iterations
 	err := st.bind(d)
-	if st.dropLong(); err != nil {
+	if c.dropLong(st); err != nil {
 		return err
 	}
 	r, err := c.session.Execute(st.Statement, st.params, c.result.start(st))

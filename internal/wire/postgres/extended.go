@@ -26,11 +26,29 @@ type portal struct {
 	started bool
 	result  session.Result
 	held    []byte // DataRow messages
+	room    int    // for held, beside what the other portals hold
 }
 
 func (p *portal) close() {
 	clear(p.params)
 	*p = portal{params: p.params[:0], fields: p.fields[:0]}
+}
+
+// hold keeps a row in a portal. All of a session's together may take the memory of one query.
+func (c *connection) hold(p *portal, row []byte) error {
+	limit := c.server.instance.Memory().Query
+	if len(p.held) == 0 {
+		p.room = int(limit) - len(c.spare.held)
+		for _, other := range c.portals {
+			p.room -= len(other.held)
+		}
+	}
+	if len(p.held)+len(row) > p.room {
+		p.held = nil
+		return sqlerr.QueryTooLarge.New(limit.String())
+	}
+	p.held = append(p.held, row...)
+	return nil
 }
 
 func (c *connection) closePortals() {
@@ -176,6 +194,8 @@ func (c *connection) bind(d *decoder) error {
 		p.close()
 	} else if p = new(portal); c.portals[string(name)] != nil {
 		return failure.New("42P03", `cursor "%s" already exists`, string(name))
+	} else if len(c.portals) >= session.MaxCursors {
+		return sqlerr.TooManyCursors.New(session.MaxCursors)
 	}
 	given, count := d.formats(), d.uint(2)
 	if err := given.check(count, "bind message has %d parameter formats but %d parameters"); err != nil {

@@ -68,8 +68,8 @@ func (w *resultWriter) Row(row []value.Value) (err error) {
 		w.out = w.out[:from]
 		return err
 	case w.full():
-		w.portal.held, w.out = append(w.portal.held, w.out[from:]...), w.out[:from]
-		return nil
+		err, w.out = w.hold(w.portal, w.out[from:]), w.out[:from]
+		return err
 	}
 	w.count++
 	return w.flushIfFull()

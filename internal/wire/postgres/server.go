@@ -24,7 +24,7 @@ import (
 // rolls back every session, and returns when all are closed.
 func Serve(ctx context.Context, listener net.Listener, instance *session.Instance) error {
 	s := &server{instance: instance, decoySeed: rand.Text(), cancellable: map[uint32]cancelKey{}}
-	return wire.Serve(ctx, listener, instance.Log, func(socket *wire.Socket) { newConnection(s, socket).serve() })
+	return wire.Serve(ctx, listener, instance, func(socket *wire.Socket) { newConnection(s, socket).serve() })
 }
 
 type server struct {

@@ -27,7 +27,9 @@ const protocolName = "postgresql"
 
 // startUp takes a connection from its first byte to its first query.
 func (c *connection) startUp() error {
-	c.socket.ExpectWithin(wire.LoginTimeout)
+	if err := c.socket.BeginLogin(); err != nil {
+		return err
+	}
 	if c.socket.OffersTLS() && c.socket.OpensWithTLS() { // sslnegotiation=direct
 		if err := c.socket.StartTLS(protocolName); err != nil {
 			return err

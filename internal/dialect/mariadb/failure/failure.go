@@ -184,6 +184,7 @@ var conditions = map[sqlerr.Condition]Form{
 	sqlerr.BadArguments:       {1210, "HY000", "Incorrect arguments to %s"},
 	sqlerr.UnknownStatement:   {1243, "HY000", "Unknown prepared statement handler (%v) given to %s"},
 	sqlerr.NotPreparable:      {1295, "HY000", "This command is not supported in the prepared statement protocol yet"},
+	sqlerr.TooManySavepoints:  {1041, "HY000", "A transaction can have at most %d savepoints"},
 	sqlerr.TooManyStatements:  {1461, "42000", "Can't create more than max_prepared_stmt_count statements (current value: %d)"},
 
 	sqlerr.DatabaseExists:     {1007, "HY000", "Can't create database '%s'; database exists"},

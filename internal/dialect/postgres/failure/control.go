@@ -34,6 +34,8 @@ var control = forms{
 	sqlerr.CursorExists:      {state: "42P03", message: `cursor "%[1]v" already exists`},
 	sqlerr.UnknownCursor:     {state: "34000", message: `cursor "%[1]v" does not exist`},
 	sqlerr.StatementExists:   {state: "42P05", message: `prepared statement "%[1]v" already exists`},
+	sqlerr.TooManySavepoints: {state: "54000", message: "a transaction can have at most %[1]v savepoints"},
+	sqlerr.TooManyCursors:    {state: "54000", message: "a session can have at most %[1]v open cursors"},
 	sqlerr.TooManyStatements: {state: "54000", message: "a session can have at most %[1]v prepared statements"},
 	sqlerr.ResultChanged:     {state: "0A000", message: "cached plan must not change result type"},
 	sqlerr.ParameterCount: {
