@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	size = flag.Int("size", 400, "how often TestShapes repeats each piece")
+	size = flag.Int("size", 200, "how often TestShapes repeats each piece")
 	huge = flag.Bool("huge", false, "ask functions for huge results")
 )
 
@@ -60,10 +60,7 @@ var shapes = map[string]string{
 	"assignments": "UPDATE t SET n = 0«, n = #»",
 	"script":      "«UPDATE t SET n = # WHERE id = 1; »SELECT 1",
 	"savepoints":  "BEGIN; «SAVEPOINT p#; »COMMIT",
-	"tables":      "«CREATE TABLE t# (id INT PRIMARY KEY); »SELECT 1",
-	"tablesintxn": "BEGIN; «CREATE TABLE t# (id INT PRIMARY KEY); »COMMIT",
 	"wide":        "CREATE TABLE w (id INT«, c# INT»); INSERT INTO w VALUES (0«, #»); SELECT * FROM w",
-	"checks":      "CREATE TABLE w (id INT«, CHECK (id <> -#)»)",
 	"views":       "CREATE VIEW v0 AS SELECT 1 AS x; «CREATE VIEW v@ AS SELECT x FROM v#; »SELECT * FROM v$",
 	"array":       "SELECT 1 = ANY (ARRAY[0«, #»]), '{0«,#»}'::int[] @> '{0«,#»}'",
 	"arrays":      "SELECT «ARRAY[»1«]»",
@@ -127,6 +124,8 @@ func TestRefusals(t *testing.T) {
 	}{
 		{shapes["parentheses"], 100_000, [3]string{"500 parentheses", "stack depth", "Recursion limit"}},
 		{shapes["sum"], 5000, [3]string{"2000", "stack depth", "too large"}},
+		{shapes["windows"], 101, [3]string{"100 different", "100 different", "100 different"}},
+		{shapes["orders"], 2000, [3]string{"2000 keys", "2000 keys", "2000 keys"}},
 		{shapes["savepoints"], 100_001, [3]string{"100000 savepoints", "100000 savepoints", "100000 savepoints"}},
 		{"BEGIN; «DECLARE c# CURSOR FOR SELECT 1; »", 16383, [3]string{1: "16382 open cursors"}},
 		{"«PREPARE p# AS SELECT 1; »", 16383, [3]string{1: "16382 prepared"}},

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -81,6 +82,10 @@ func (s *selection) orderBy() []ast.Order {
 }
 
 func (s *selection) bindOrderBy() error {
+	const maxKeys = 2000 // each is compared with all before it
+	if len(s.orderBy()) > maxKeys {
+		return sqlerr.NotSupported.New(fmt.Sprint("ORDER BY with more than ", maxKeys, " keys"))
+	}
 	s.clause = "ORDER BY"
 	for _, key := range s.orderBy() {
 		i, err := s.output(key.Expr)

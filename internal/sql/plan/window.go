@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"math"
 	"reflect"
 	"slices"
@@ -11,6 +12,9 @@ import (
 	"github.com/isola/isola/internal/sqlerr"
 	"github.com/isola/isola/internal/value"
 )
+
+// maxWindowings bounds the sorts of one block, each of which carries the results of the others.
+const maxWindowings = 100
 
 // A windowing is one sort of a block's rows, for all the calls whose windows have these keys.
 type windowing struct {
@@ -107,6 +111,9 @@ func (b *block) windowing(window ast.Window) (*windowing, error) {
 	keys := ast.Window{PartitionBy: window.PartitionBy, OrderBy: window.OrderBy}
 	if i := slices.IndexFunc(b.windowings, func(w *windowing) bool { return reflect.DeepEqual(w.keys, keys) }); i >= 0 {
 		return b.windowings[i], nil
+	}
+	if len(b.windowings) == maxWindowings {
+		return nil, sqlerr.NotSupported.New(fmt.Sprint("a SELECT with more than ", maxWindowings, " different windows"))
 	}
 	w := &windowing{exec.Windowing{State: b.State}, keys}
 	for _, e := range keys.PartitionBy {
