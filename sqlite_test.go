@@ -58,12 +58,9 @@ func TestSQLiteArguments(t *testing.T) {
 func TestSQLiteRefusesByName(t *testing.T) {
 	db := open(t, "mem:?engine=sqlite", "CREATE TABLE t (a)")
 	for statement, says := range map[string]string{
-		"CREATE VIEW v AS SELECT 1":                              "CREATE VIEW",
 		"CREATE TRIGGER x AFTER INSERT ON t BEGIN SELECT 1; END": "CREATE TRIGGER",
-		"CREATE INDEX i ON t (a) WHERE a > 0":                    "partial index",
-		"SELECT count(*) OVER () FROM t":                         "window function",
-		"WITH r AS (SELECT 1 UNION SELECT * FROM r) SELECT 1":    "recursive WITH",
-		"PRAGMA defer_foreign_keys = ON":                         "defer_foreign_keys",
+		"ATTACH 'other.db' AS other":                             "ATTACH",
+		"PRAGMA writable_schema = ON":                            "writable_schema",
 		"SELECT 1" + strings.Repeat(" + 1", 5000):                "too large",
 	} {
 		_, err := db.ExecContext(t.Context(), statement)
