@@ -3,6 +3,8 @@
 //
 //	go run ./bench [-only 'oltp_read_write|TPC-B'] [-rounds 3] [-time 3s] [-chart ratios.svg]
 //
+// The main table's loads match '^main/', and the wide list's '^wide/'.
+//
 // It needs mariadbd, mariadb-install-db, sysbench, postgres, initdb, pg_isready, pgbench and a C
 // compiler on the PATH, or those that the chosen loads use. The servers run on loopback in a scratch
 // directory, sync every commit and have all the data in memory. Contenders take turns, so that a

@@ -80,7 +80,7 @@ func wideTable(outcomes []outcome) string {
 
 // chart draws the main table's ratios. It brings its own background, so it suits any page.
 func chart(outcomes []outcome) string {
-	const width, left, right, step, longest = 760, 230.0, 700.0, 24, 6.0
+	const width, left, right, step, longest = 760, 230.0, 690.0, 24, 6.0
 	headings := map[string]string{"mariadb": "sysbench, against MariaDB", "postgres": "pgbench, against PostgreSQL", "embedded": "embedded, against SQLite"}
 	outcomes = ofMainTable(outcomes)
 	scale := 2.0
@@ -99,7 +99,7 @@ func chart(outcomes []outcome) string {
 		fmt.Fprintf(&body, `<text x="%g" y="%d" text-anchor="end">%s</text>`, left-10, y, html.EscapeString(o.name))
 		fmt.Fprintf(&body, `<rect class="bar" x="%g" y="%d" width="%.1f" height="16" rx="2"/>`, left, y-13, x(o.ratio())-left)
 		fmt.Fprintf(&body, `<path class="target" d="M%.1f %dv20"/>`, x(o.target), y-15)
-		fmt.Fprintf(&body, `<text x="%.1f" y="%d">%.2fx</text>`+"\n", max(x(o.ratio()), x(o.target))+8, y, o.ratio())
+		fmt.Fprintf(&body, `<text x="%d" y="%d" text-anchor="end" font-weight="600">%.2fx</text>`+"\n", width-16, y, o.ratio())
 	}
 	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" width="%[1]d" role="img" font-family="system-ui, sans-serif" font-size="13">
 <title>Isola's throughput as a multiple of its peer's</title>
@@ -109,7 +109,7 @@ func chart(outcomes []outcome) string {
 </style>
 <rect class="page" width="100%%" height="100%%" rx="6"/>
 <text x="16" y="28" font-size="15" font-weight="600">Isola's throughput as a multiple of its peer's</text>
-<path class="target" d="M680 14v20"/><text x="690" y="28">target</text>
+<path class="target" d="M600 14v20"/><text x="610" y="28">target</text><text x="744" y="28" text-anchor="end" font-weight="600">measured</text>
 %[3]s<path class="peer" d="M%.1[4]f 58V%[5]d"/><text x="%.1[4]f" y="%[6]d" text-anchor="middle">the peer, 1x</text>
 </svg>
 `, width, y+42, body.String(), x(1), y+12, y+28)

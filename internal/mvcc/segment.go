@@ -90,15 +90,8 @@ func (s *segment) entry(i int) packed {
 // search returns the position of the first key that is not below key.
 func (s *segment) search(key string) int {
 	head, low, high := headOf(key), 0, len(s.slots)
-	// Consecutive integer keys are common, and then the distance from the first is the position.
-	if high > 2 && head > s.slots[0].head {
-		if guess := (head - s.slots[0].head) / max(1, s.slots[1].head-s.slots[0].head); guess < uint64(high) &&
-			guess > 0 && s.slots[guess].head == head && s.slots[guess-1].head < head {
-			low = int(guess)
-			if s.entry(low).key >= key {
-				return low
-			}
-		}
+	if high > 2 && s.slots[0].head < head && head <= s.slots[high-1].head {
+		low, high = s.bracket(head, key)
 	}
 	for low < high {
 		middle := int(uint(low+high) >> 1)
@@ -109,6 +102,25 @@ func (s *segment) search(key string) int {
 		}
 	}
 	return low
+}
+
+// bracket narrows a search for a head that is above the first and not above the last. Keys tend to be
+// evenly spread, so it starts at the head's share of the way, which spares most of a bisection's
+// cache misses, and goes on in doubling steps.
+func (s *segment) bracket(head uint64, key string) (low, high int) {
+	last, first := len(s.slots)-1, s.slots[0].head
+	at := int(float64(head-first)/float64(s.slots[last].head-first)*float64(last) + 0.5)
+	step := 1
+	if s.below(at, head, key) {
+		for ; at+step <= last && s.below(at+step, head, key); step *= 2 {
+			at += step
+		}
+		return at + 1, min(at+step, last+1)
+	}
+	for ; at >= step && !s.below(at-step, head, key); step *= 2 {
+		at -= step
+	}
+	return max(at-step+1, 0), at
 }
 
 // below reports whether the key at a position is below one with the given head.
