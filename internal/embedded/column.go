@@ -65,9 +65,6 @@ func (r *rows) ColumnTypeScanType(i int) reflect.Type {
 		return reflect.TypeFor[any]()
 	}
 	plain := reflect.TypeOf(r.conn.manner.value(zero, &c.Type, r.zone))
-	if plain == reflect.TypeFor[asText]() {
-		plain = reflect.TypeFor[string]()
-	}
 	if c.NotNull {
 		return plain
 	}

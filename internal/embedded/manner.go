@@ -74,7 +74,7 @@ func plainValue(v value.Value, t *value.Type) driver.Value {
 		if t.IsBinary() {
 			return []byte(v.Str())
 		}
-		return asText{}
+		return v.Str()
 	}
 	return v.String()
 }

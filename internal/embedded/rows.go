@@ -4,6 +4,7 @@ import (
 	"database/sql/driver"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/isola/isola/internal/sql/expr"
@@ -21,7 +22,7 @@ type rows struct {
 	columns []expr.Column
 	names   []string
 	zone    *time.Location
-	texts   texts
+	slab    strings.Builder
 
 	// While streamed is set, the connection's mutex guards the rest.
 	streamed bool
@@ -62,7 +63,7 @@ func (c *conn) query(st *statement) (driver.Rows, error) {
 
 // advance begins the next result.
 func (r *rows) advance() {
-	r.columns, r.next, r.texts = r.later[0].columns, r.later[0].at, texts{}
+	r.columns, r.next = r.later[0].columns, r.later[0].at
 	r.later = slices.Delete(r.later, 0, 1)
 	// Callers are handed the names and may change them, so they are checked each time.
 	st := r.statement
@@ -95,22 +96,32 @@ func (r *rows) Next(dest []driver.Value) error {
 		return io.EOF
 	}
 	convert := r.conn.manner.value
-	for i := range dest {
-		ahead := r.values[r.next+i:]
-		if ahead[0].IsNull() {
+	for i, v := range r.values[r.next : r.next+len(dest)] {
+		switch t := &r.columns[i].Type; {
+		case v.IsNull():
 			dest[i] = nil
-			continue
+		case v.Kind() == value.KindString && !v.IsBlob() && !t.IsBinary():
+			dest[i] = convert(value.String(r.own(v.Str())), t, r.zone)
+		default:
+			dest[i] = convert(v, t, r.zone)
 		}
-		converted := convert(ahead[0], &r.columns[i].Type, r.zone)
-		if _, isText := converted.(asText); isText {
-			converted = r.texts.take(ahead)
-		} else {
-			r.texts.skip(&ahead[0])
-		}
-		dest[i] = converted
 	}
 	r.next += len(dest)
 	return nil
+}
+
+// slabBytes bounds the memory that a short string keeps alive.
+const slabBytes = 1024
+
+// own copies a string, since one that the caller kept would otherwise hold a whole segment of the
+// table. Those of a result with several rows to come share allocations.
+func (r *rows) own(s string) string {
+	if r.slab.Cap()-r.slab.Len() < len(s) {
+		r.slab.Reset()
+		r.slab.Grow(max(len(s), min(slabBytes, len(s)*(len(r.values)-r.next)/len(r.columns))))
+	}
+	r.slab.WriteString(s)
+	return r.slab.String()[r.slab.Len()-len(s):]
 }
 
 // HasNextResultSet implements driver.RowsNextResultSet.
@@ -127,7 +138,7 @@ func (r *rows) NextResultSet() error {
 	r.conn.mu.Lock()
 	defer r.conn.leave()
 	for len(r.later) == 0 && r.conn.streaming == r {
-		r.next, r.texts = len(r.values), texts{}
+		r.next = len(r.values)
 		r.refill()
 	}
 	switch {
