@@ -29,7 +29,7 @@ func (ix *Index) Uncommitted() (all []Authorship) {
 
 // Author returns the newest of a key's versions that matches, among those whose writer is known.
 func (ix *Index) Author(key string, match func(Authorship) bool) (_ Authorship, found bool) {
-	s, err := ix.share(key, false)
+	s, err := ix.share(key)
 	if err != nil {
 		return Authorship{}, false
 	}

@@ -18,7 +18,7 @@ type History struct {
 // History returns the history of a key.
 func (ix *Index) History(key string, view View) (h History, err error) {
 	ix.noteRead(key, key)
-	s, err := ix.share(key, false)
+	s, err := ix.share(key)
 	if err != nil {
 		return h, err
 	}

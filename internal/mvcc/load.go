@@ -49,14 +49,14 @@ func (ix *Index) loadedSegment(key string, below bool) (*segment, error) {
 
 // share returns the loaded segment for key with the latch held for reading, unless it fails. It
 // counts as a use of the segment, unless that had to be loaded.
-func (ix *Index) share(key string, below bool) (*segment, error) {
+func (ix *Index) share(key string) (*segment, error) {
 	ix.latch.RLock()
-	s := ix.segmentOf(key, below)
+	s := ix.segmentOf(key, false)
 	if s.loaded {
 		s.touch()
 		return s, nil
 	}
-	return ix.shareLoaded(s, key, below)
+	return ix.shareLoaded(s, key, false)
 }
 
 // shareLoaded goes on from s, which was found for key under the latch that is still held for
@@ -94,7 +94,7 @@ func (ix *Index) LatchAt(key string) {
 		return
 	}
 	ix.latch.Unlock()
-	if _, err := ix.share(key, false); err == nil { // or else the caller meets the error itself
+	if _, err := ix.share(key); err == nil { // or else the caller meets the error itself
 		ix.latch.RUnlock()
 	}
 	ix.latch.Lock()

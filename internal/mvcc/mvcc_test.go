@@ -93,6 +93,7 @@ func TestAgainstModel(t *testing.T) {
 }
 
 func testAgainstModel(t *testing.T, o mvcc.Options) {
+	t.Helper()
 	r, files := rand.New(rand.NewPCG(1, 0)), vfs.NewCrashableMem()
 	db := open(t, files, o)
 	creation := db.Begin(nil)

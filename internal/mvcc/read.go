@@ -22,7 +22,7 @@ func After(key string) string { return key + "\x00" }
 // Get returns the value of key in a view.
 func (ix *Index) Get(key string, view View) (value string, found bool, err error) {
 	ix.noteRead(key, key)
-	s, err := ix.share(key, false)
+	s, err := ix.share(key)
 	if err != nil {
 		return "", false, err
 	}
@@ -58,7 +58,7 @@ type Version struct {
 // Chain returns the versions of a key, from the newest.
 func (ix *Index) Chain(key string) (chain []Version) {
 	ix.noteRead(key, key)
-	s, err := ix.share(key, false)
+	s, err := ix.share(key)
 	if err != nil {
 		return nil
 	}
