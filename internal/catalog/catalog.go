@@ -48,6 +48,7 @@ type Catalog struct {
 	databases *btree.Map[string, *Database]
 	tables    *btree.Map[string, *Table]
 	children  *btree.Map[string, *Table] // by the parent's key and then the child's
+	parts     *btree.Map[string, *Table] // by partKey and then the table's name
 	accounts  *btree.Map[string, *Account]
 }
 
@@ -87,9 +88,30 @@ func (c *Catalog) IndexByID(id mvcc.ID) (*Table, *Index) {
 	return nil, nil
 }
 
-// IndexNamed searches a schema's tables for an index, and returns nils if none has it.
+// partKey stands for a name of an index or a constraint in a schema, in any case.
+func (n Name) partKey(part string) string { return n.schemaKey() + strings.ToUpper(part) + "\x00" }
+
+// partKeys returns the table's keys in Catalog.parts.
+func (t *Table) partKeys() (keys []string) {
+	add := func(part string) { keys = append(keys, t.Name.partKey(part)+t.Name.Table) }
+	for _, ix := range t.Indexes {
+		add(ix.Name)
+	}
+	for _, check := range t.Checks {
+		add(check.Name)
+	}
+	for _, fk := range t.ForeignKeys {
+		add(fk.Name)
+	}
+	return keys
+}
+
+// WithPart lists the tables of a name's schema that have an index or a constraint of that name, in any case.
+func (c *Catalog) WithPart(name Name) []*Table { return withPrefix(c.parts, name.partKey(name.Table)) }
+
+// IndexNamed finds an index in a schema, and returns nils if no table has it.
 func (c *Catalog) IndexNamed(name Name) (*Table, *Index) {
-	for _, t := range c.TablesIn(name) {
+	for _, t := range c.WithPart(name) {
 		if ix := t.Index(name.Table); ix != nil {
 			return t, ix
 		}

@@ -37,6 +37,6 @@ func (c *Catalog) Clone(db *mvcc.DB) *Keeper {
 func emptyDraft() *Draft {
 	return &Draft{Catalog: &Catalog{
 		new(btree.Map[string, *Database]), new(btree.Map[string, *Table]),
-		new(btree.Map[string, *Table]), new(btree.Map[string, *Account]),
+		new(btree.Map[string, *Table]), new(btree.Map[string, *Table]), new(btree.Map[string, *Account]),
 	}}
 }

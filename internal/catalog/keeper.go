@@ -63,7 +63,7 @@ func (k *Keeper) Latest() *Catalog { return k.latest.Load() }
 func (k *Keeper) Draft(c *Catalog) *Draft {
 	k.copying.Lock()
 	defer k.copying.Unlock()
-	return &Draft{Catalog: &Catalog{c.databases.Copy(), c.tables.Copy(), c.children.Copy(), c.accounts.Copy()}}
+	return &Draft{Catalog: &Catalog{c.databases.Copy(), c.tables.Copy(), c.children.Copy(), c.parts.Copy(), c.accounts.Copy()}}
 }
 
 // An Ender ends a transaction. If Commit fails, the transaction is over all the same.
@@ -135,6 +135,9 @@ func (d *Draft) PutTable(t *Table) {
 	for _, fk := range t.ForeignKeys {
 		d.children.Set(fk.Parent.key()+t.Name.key(), t)
 	}
+	for _, key := range t.partKeys() {
+		d.parts.Set(key, t)
+	}
 	d.save(metaTable+t.Name.key(), t)
 }
 
@@ -148,6 +151,9 @@ func (d *Draft) unlink(name Name) {
 	if old, found := d.tables.Delete(name.key()); found {
 		for _, fk := range old.ForeignKeys {
 			d.children.Delete(fk.Parent.key() + name.key())
+		}
+		for _, key := range old.partKeys() {
+			d.parts.Delete(key)
 		}
 	}
 }

@@ -14,8 +14,9 @@ import (
 // An editor turns one definition of a table into the next. CREATE TABLE starts from none.
 type editor struct {
 	*change
-	old *catalog.Table // nil for a new table
-	t   *catalog.Table
+	checksNamed int            // by this statement
+	old         *catalog.Table // nil for a new table
+	t           *catalog.Table
 
 	// Positions shift while columns come and go, so keys refer to the columns themselves until
 	// the end. An index whose Data is nil has yet to be built.
@@ -222,7 +223,9 @@ func (e *editor) addCheck(check catalog.Check) error {
 	case check.Column != "":
 		check.Name = e.t.Name.Table + "." + check.Column
 	case check.Name == "":
-		check.Name = freeName("CONSTRAINT_", 1, taken)
+		// The numbers up to the last one made are taken, and looking at them again would be cubic.
+		check.Name = freeName("CONSTRAINT_", e.checksNamed+1, taken)
+		e.checksNamed++
 	case taken(check.Name):
 		return sqlerr.DuplicateName.New("CHECK", check.Name)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"math/big"
 	"regexp"
 	"strconv"
 	"strings"
@@ -109,6 +110,7 @@ func parseInterval(s string, t value.Type) (value.Value, error) {
 	}
 	_, bare := fieldRange(t) // the unit of a last number that has none
 	var months, days, micros float64
+	var exact big.Int // the microseconds of whole units, which a float would round
 	for m := intervalPart.FindStringSubmatch(rest); m != nil; m = intervalPart.FindStringSubmatch(rest) {
 		field := func(i int) float64 {
 			f, _ := strconv.ParseFloat(m[1]+m[i], 64)
@@ -134,11 +136,40 @@ func parseInterval(s string, t value.Type) (value.Value, error) {
 			counted = math.RoundToEven(counted)
 		}
 		months, days = months+counted+field(5)*12+field(6), days+field(7)*float64(unit.Days)
-		if micros += field(7)*float64(unit.Micros) + ((field(2)*60+field(3))*60+field(4))*1e6; rest == "" {
-			return Spread(months, days, micros)
+		for i, length := range []int64{2: 3600e6, 3: 60e6, 4: 1e6, 7: unit.Micros} {
+			if length == 0 || m[i] == "" {
+				continue
+			}
+			whole, fraction, _ := strings.Cut(m[i], ".")
+			n, err := strconv.ParseInt("0"+whole, 10, 64)
+			if err != nil {
+				return value.Null, ErrIntervalRange
+			}
+			if (m[1] == "-") != ago {
+				length = -length
+			}
+			part, _ := strconv.ParseFloat("0."+fraction, 64)
+			exact.Add(&exact, new(big.Int).Mul(big.NewInt(n), big.NewInt(length)))
+			micros += part * float64(length)
+		}
+		if rest == "" {
+			return spreadAndAdd(months, days, micros, &exact)
 		}
 	}
 	return value.Null, failure.New("22007", `invalid input syntax for type interval: "%s"`, s)
+}
+
+func spreadAndAdd(months, days, micros float64, more *big.Int) (value.Value, error) {
+	v, err := Spread(months, days, micros)
+	if err != nil {
+		return v, err
+	}
+	i := v.Interval()
+	if more.Add(more, big.NewInt(i.Micros)); !more.IsInt64() {
+		return value.Null, ErrIntervalRange
+	}
+	i.Micros = more.Int64()
+	return Span(i)
 }
 
 // Truncate drops the parts of an interval that are shorter than a unit.
