@@ -121,16 +121,21 @@ func (f finding) cure() string {
 		return "read " + rows + " with FOR UPDATE, or "
 	}
 	var cure string
-	switch newRow := f.missesNewRow(); {
+	newRow := f.missesNewRow()
+	oneRow := !newRow && (f.kind == LostUpdate || f.updatesStaleRow())
+	switch {
 	case f.kind == DirtyRead:
 		return "read with " + c.Committed
-	case f.kind == LostUpdate && !newRow:
+	case oneRow:
 		cure = lock("the row") + use(c.FirstWins)
 	case f.onlyQueriesDisagree():
 		cure = "read from one snapshot, with " + c.Snapshot
 	case newRow:
-		if cure = "add a unique index that forbids the second row, or "; c.GapLocks {
+		if cure = "add a unique index, if the new rows would share a key; or "; c.GapLocks {
 			cure += lock("the whole range, at REPEATABLE READ,")
+		}
+		if c.RowLocks {
+			cure += "lock their parent row first, at READ COMMITTED, or "
 		}
 		cure += use(c.Serial)
 	default:
@@ -139,10 +144,16 @@ func (f finding) cure() string {
 	if slices.ContainsFunc(f.parties, func(p party) bool { return len(p) > 1 }) {
 		cure = "put the unit's statements in one transaction and " + cure
 	}
-	if f.kind == LostUpdate && !f.missesNewRow() {
+	if oneRow {
 		cure = "compute the new value in the UPDATE itself, with the check in its WHERE; or " + cure
 	}
 	return cure
+}
+
+// updatesStaleRow reports whether the cycle is about one row, which a party wrote after reading it too early.
+func (f finding) updatesStaleRow() bool {
+	i := slices.IndexFunc(f.reasons, func(p dependency) bool { return p.kind == ReadWrite })
+	return f.kind == NonRepeatableRead && slices.ContainsFunc(f.parties[i], func(t *txn) bool { return t.changed[f.reasons[i].change.row] != nil })
 }
 
 // onlyQueriesDisagree reports whether the one party that missed a write has written nothing and

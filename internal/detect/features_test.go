@@ -81,6 +81,35 @@ func TestWhatAStatementDependsOn(t *testing.T) {
 	}
 }
 
+func TestGetOrCreate(t *testing.T) {
+	const find, create = "A: SELECT id FROM u WHERE name = 'x'", "INSERT INTO u VALUES (2, 'x')"
+	const race = "S: CREATE TABLE u (id INT PRIMARY KEY, name VARCHAR(9) UNIQUE)\n" + find + "\nB: INSERT INTO u VALUES (1, 'x')\n"
+	const use = "\nA: UPDATE t SET w = 1 WHERE id = 1"
+	for e, ignoring := range map[*session.Engine]string{
+		engine.MariaDB: strings.Replace(create, "INTO", "IGNORE", 1), engine.Postgres: create + " ON CONFLICT DO NOTHING",
+	} {
+		within := func(script string) string { return "A: BEGIN\n" + race + script + "\nA: COMMIT" }
+		for script, want := range map[string]string{
+			within("A: " + ignoring):                                                      "",
+			within("A: " + ignoring + "\n" + find + use):                                  "",
+			within("A: SAVEPOINT p\nA: " + create + "!\nA: ROLLBACK TO p\n" + find + use): "",
+			traced(1, race+"A: "+create) + "!\n" + traced(1, find):                        "",
+			within("A: " + ignoring + use):                                                "phantom G-single",
+			within(find):                                                                  "phantom G-single",
+		} {
+			s := readCommitted(t, e, detect.Options{})
+			if s.play(script); s.found() != want {
+				t.Errorf("%s: got %v, want %q, for\n%s", e.Name, s.Detector().Reports(), want, script)
+			}
+		}
+		if s := readCommitted(t, e, detect.Options{}); e == engine.MariaDB { // its snapshot still hides the row
+			if s.play("A: SET tx_isolation = 'REPEATABLE-READ'\n" + within("A: "+ignoring+"\n"+find)); s.found() == "" {
+				t.Error("a row that can be neither inserted nor found gave no report")
+			}
+		}
+	}
+}
+
 func TestUpsertsAndKeys(t *testing.T) {
 	for _, tc := range []struct {
 		only               *session.Engine

@@ -93,6 +93,7 @@ type read struct {
 	index     *isolation.Index
 	span      mvcc.Range
 	unique    bool
+	collided  bool             // it is the check of a unique key, and found the key taken
 	filter    isolation.Filter // nil matches the whole span
 
 	sight      isolation.Sight

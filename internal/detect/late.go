@@ -36,7 +36,7 @@ func (o lateObserver) LockRow(ix *isolation.Index, key string, how isolation.Row
 
 func (o lateObserver) FindConflict(ix *isolation.Index, unique string, then isolation.Strength) (mvcc.Entry, bool, error) {
 	e, found, err := o.late.FindConflict(ix, unique, then)
-	o.glance(keyCheck, ix, isolation.Equal(unique, true).Range)
+	o.checkUnique(ix, unique, found)
 	return e, found, err
 }
 

@@ -21,6 +21,9 @@ func (d *Detector) admit(t *txn) {
 		d.forget("a transaction read or wrote over a million rows")
 		return
 	}
+	if t.state == RolledBack && t.source.Unit != "" { // its unit may have learnt from the failure
+		d.excuse(t)
+	}
 	if t.state == RolledBack && (len(t.writes) == 0 || !d.dirtyReads.Load()) || len(t.statements) == 0 {
 		return
 	}
@@ -129,40 +132,4 @@ func (d *Detector) link(t *txn) (linked bool) {
 		})
 	}
 	return linked
-}
-
-// excuse honours optimistic checks. An UPDATE or DELETE of one row by its key, whose further
-// condition fails because of another's change, tells its party that what it had read of that row is
-// stale. Those reads then no longer count, unless the transaction goes on to write only other rows.
-func (d *Detector) excuse(t *txn) {
-	for _, guard := range t.reads {
-		if !guard.Writes || !guard.unique || guard.filter == nil || guard.statement.wrote {
-			continue
-		}
-		d.ledger.changesIn(guard.index.Data, guard.span, func(changes []*change) {
-			for _, c := range slices.Backward(changes) {
-				if saw, _ := guard.sees(c); saw && guard.effectOf(c) == removes && (len(t.changes) == 0 || t.changed[c.row] != nil) {
-					for _, member := range t.party(true) {
-						member.excuse(c, guard.start)
-					}
-					return
-				}
-			}
-		})
-	}
-}
-
-func (t *txn) excuse(c *change, upTo tick) {
-	excused := false
-	for _, r := range t.reads {
-		if r.start <= upTo && r.index.Rows.Data == c.row.table && !r.excused[c.row.key] && !r.statement.wrote {
-			if r.excused == nil {
-				r.excused = map[string]bool{}
-			}
-			r.excused[c.row.key], excused = true, true
-		}
-	}
-	if excused {
-		t.later = slices.DeleteFunc(t.later, func(u *txn) bool { return between(party{t}, party{u}) == nil })
-	}
 }

@@ -119,7 +119,7 @@ func (o *observer) Insert(ix *isolation.Index, e isolation.Entry, onDuplicate is
 	if err == nil && ix.Clustered() {
 		o.addWrite(ix, e.Key, write{after: e.Value, assigned: isolation.AllColumns, versioned: true})
 	} else if e.Unique != "" {
-		o.glance(keyCheck, ix, isolation.Equal(e.Unique, true).Range)
+		o.checkUnique(ix, e.Unique, err != nil)
 	}
 	return err
 }

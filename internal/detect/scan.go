@@ -31,6 +31,12 @@ func only(key string) mvcc.Range { return mvcc.Range{Low: strings.Clone(key), Hi
 // keyCheck is how a constraint reads: it asks only whether its span has a row.
 var keyCheck = read{Reading: &isolation.Reading{Tested: isolation.AllColumns}}
 
+func (o *observer) checkUnique(ix *isolation.Index, unique string, collided bool) {
+	r := keyCheck
+	r.collided = collided
+	o.glance(r, ix, isolation.Equal(unique, true).Range)
+}
+
 // frozen returns a reading's filter, or nil. If it cannot be had, it is unsure of every row.
 func frozen(r *isolation.Reading) isolation.Filter {
 	if r.Freeze == nil {
