@@ -40,6 +40,7 @@ func (h *hub) Accept() (net.Conn, error) {
 }
 
 func onEachProtocol(t *testing.T, test func(*testing.T, *hub)) {
+	t.Helper()
 	for _, e := range []*session.Engine{engine.MariaDB, engine.Postgres} {
 		t.Run(e.Name, func(t *testing.T) {
 			database := template(t, e)
@@ -96,6 +97,7 @@ func pass(d time.Duration) {
 
 func TestAThousandSessions(t *testing.T) {
 	onEachProtocol(t, func(t *testing.T, h *hub) {
+		t.Helper()
 		for range 1000 {
 			if v := h.query("UPDATE t SET n = n + 1 WHERE id = 1; SELECT upper('done')", 1<<20); !v.saw("DONE") {
 				t.Fatalf("with %d sessions: %q", h.Sessions(), &v.got)
@@ -116,6 +118,7 @@ func TestAThousandSessions(t *testing.T) {
 
 func TestSilentClientsAreBoundedAndDropped(t *testing.T) {
 	onEachProtocol(t, func(t *testing.T, h *hub) {
+		t.Helper()
 		known := h.query("SELECT 1", 1<<20)
 		var last *visitor
 		for range wire.MaxLogins {
@@ -132,6 +135,7 @@ func TestSilentClientsAreBoundedAndDropped(t *testing.T) {
 
 func TestAClientThatStopsReading(t *testing.T) {
 	onEachProtocol(t, func(t *testing.T, h *hub) {
+		t.Helper()
 		h.query("BEGIN; UPDATE t SET n = 0 WHERE id = 3; SELECT repeat(s, 100000) FROM t", 2000)
 		if v := h.query("UPDATE t SET s = 'b' WHERE id < 2; INSERT INTO t (id) VALUES (4); SELECT upper('done')", 1<<20); !v.saw("DONE") {
 			t.Errorf("another is held up: %q", &v.got)
@@ -144,6 +148,7 @@ func TestAClientThatStopsReading(t *testing.T) {
 
 func TestWhatWaitsInAConnectionIsBounded(t *testing.T) {
 	onEachProtocol(t, func(t *testing.T, h *hub) {
+		t.Helper()
 		// Each of two is within the memory of a query.
 		piece := strings.Repeat("x", 600_000)
 		sent := frameMariaDB([]byte(strings.Join([]string{mariadbLogin, "\x00\x16DO ?", "\x00\x16DO ?", "\x00\x18\x01\x00\x00\x00\x00\x00" + piece,
@@ -161,6 +166,7 @@ func TestWhatWaitsInAConnectionIsBounded(t *testing.T) {
 
 func TestAStopEndsTheServer(t *testing.T) {
 	onEachProtocol(t, func(t *testing.T, h *hub) {
+		t.Helper()
 		h.query("BEGIN; UPDATE t SET n = 0", 1<<20)
 		waiter := h.query("UPDATE t SET n = 1", 1<<20)
 		h.Halt().Trip("a bug")

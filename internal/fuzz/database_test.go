@@ -18,38 +18,39 @@ import (
 // patience ends an input that sleeps, or that has rightly much to do.
 const patience = 2 * time.Second
 
-func must(t testing.TB, err error) {
-	t.Helper()
+func must(tb testing.TB, err error) {
+	tb.Helper()
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 }
 
 // templates holds a small database of each engine.
 var templates = map[*session.Engine]*session.Template{}
 
-func template(t testing.TB, e *session.Engine) *session.Template {
+func template(tb testing.TB, e *session.Engine) *session.Template {
+	tb.Helper()
 	if templates[e] != nil {
 		return templates[e]
 	}
 	instance, err := session.Open(session.Options{Engine: e, ManualPurge: true})
-	must(t, err)
-	must(t, instance.SetSuperuser(""))
+	must(tb, err)
+	must(tb, instance.SetSuperuser(""))
 	statements := []string{
-		"CREATE TABLE t (id INT PRIMARY KEY, n BIGINT, s VARCHAR(20), d DECIMAL(8,2), f FLOAT, w DATE)",
-		"CREATE INDEX by_s ON t (s, n)",
-		"INSERT INTO t VALUES (1, 10, 'a', 1.5, 0.25, '2024-02-29'), (2, -3, 'It''s', 0, 1e10, NULL), (3, NULL, '7', -2, NULL, '1999-12-31')",
+		"CREATE TABLE tb (id INT PRIMARY KEY, n BIGINT, s VARCHAR(20), d DECIMAL(8,2), f FLOAT, w DATE)",
+		"CREATE INDEX by_s ON tb (s, n)",
+		"INSERT INTO tb VALUES (1, 10, 'a', 1.5, 0.25, '2024-02-29'), (2, -3, 'It''s', 0, 1e10, NULL), (3, NULL, '7', -2, NULL, '1999-12-31')",
 	}
 	if e == engine.Postgres {
 		statements = append(statements, "CREATE TABLE u (b BOOL, y BYTEA, a INT[], x TEXT[], j JSONB, i INTERVAL, z TIMESTAMPTZ, g UUID, e INET, m NUMERIC)")
 	}
-	s := connect(t, instance)
+	s := connect(tb, instance)
 	for _, statement := range statements {
-		must(t, run(s, statement, new(answer)))
+		must(tb, run(s, statement, new(answer)))
 	}
 	s.Close()
 	templates[e], err = instance.Template()
-	must(t, cmp.Or(err, instance.Close()))
+	must(tb, cmp.Or(err, instance.Close()))
 	return templates[e]
 }
 
@@ -62,27 +63,30 @@ func (l strictLog) Write(line []byte) (int, error) {
 }
 
 // open returns a copy of the small database, in which no session may outlast the test.
-func open(t testing.TB, e *session.Engine) *session.Instance {
+func open(tb testing.TB, e *session.Engine) *session.Instance {
+	tb.Helper()
 	log := slog.New(slog.NewTextHandler(strictLog{t}, &slog.HandlerOptions{Level: slog.LevelError}))
-	instance, err := template(t, e).Clone(session.Options{Log: log, Memory: session.Memory{Query: 64 << 20}})
-	must(t, err)
-	t.Cleanup(func() {
+	instance, err := template(tb, e).Clone(session.Options{Log: log, Memory: session.Memory{Query: 64 << 20}})
+	must(tb, err)
+	tb.Cleanup(func() {
 		if n := instance.Sessions(); n > 0 {
-			t.Errorf("%d sessions are left", n)
+			tb.Errorf("%d sessions are left", n)
 		}
-		must(t, instance.Close())
+		must(tb, instance.Close())
 	})
 	return instance
 }
 
-func connect(t testing.TB, instance *session.Instance) *session.Session {
+func connect(tb testing.TB, instance *session.Instance) *session.Session {
+	tb.Helper()
 	s, err := instance.Connect(session.Login{Owner: true, Hosts: []string{"localhost"}, Database: instance.Engine.Database})
-	must(t, err)
+	must(tb, err)
 	return s
 }
 
 // hurry interrupts the session's statements once patience has run out, and reports whether it has.
 func hurry(t *testing.T, s *session.Session) (late func() bool) {
+	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	t.Cleanup(cancel)
 	s.Watch(session.Cancel{Statement: ctx.Done()})

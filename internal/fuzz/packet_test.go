@@ -49,6 +49,7 @@ func (*script) SetWriteDeadline(time.Time) error { return nil }
 // converse returns what a server answers to some bytes. The client must leave no lock behind,
 // unless it has prepared a transaction.
 func converse(t *testing.T, e *session.Engine, sent []byte) []byte {
+	t.Helper()
 	protocol, err := server.ProtocolOf(e)
 	must(t, err)
 	s, instance := &script{sent: bytes.NewReader(sent)}, open(t, e)

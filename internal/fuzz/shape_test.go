@@ -91,6 +91,7 @@ func expand(shape string, n int) string {
 
 // allocated returns the bytes that a text takes to be answered or refused.
 func allocated(t *testing.T, e *session.Engine, text string) (bytes uint64, err error) {
+	t.Helper()
 	s := connect(t, open(t, e))
 	defer s.Close()
 	var before, after runtime.MemStats

@@ -73,6 +73,7 @@ func asPrepared(e *session.Engine, s *session.Session, text string, a *answer) e
 // outcome returns a statement's rows and then the table's, or nil if it takes too long. Which of two
 // mistakes is reported depends on the order of the checks, so all errors count as one.
 func outcome(t *testing.T, e *session.Engine, text string, send func(*session.Engine, *session.Session, string, *answer) error) []string {
+	t.Helper()
 	s := connect(t, open(t, e))
 	defer s.Close()
 	late, a := hurry(t, s), answer{rows: []string{}}

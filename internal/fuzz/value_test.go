@@ -49,6 +49,7 @@ func FuzzStoredValues(f *testing.F) {
 }
 
 func checkRow(t *testing.T, values ...value.Value) {
+	t.Helper()
 	var row []byte
 	read, places := make([]value.Value, len(values)), []*value.Value(nil)
 	for i, v := range values {
@@ -61,6 +62,7 @@ func checkRow(t *testing.T, values ...value.Value) {
 
 // checkKeys follows the lesser key with the greatest of columns, which must not matter.
 func checkKeys(t *testing.T, a, b value.Value, c value.Collation) {
+	t.Helper()
 	order, low, high := value.Compare(a, b, c), value.AppendKey(nil, a, c), value.AppendKey(nil, b, c)
 	if order > 0 {
 		low, high = high, low

@@ -71,7 +71,7 @@ type Mutex struct {
 	Switch *Switch
 }
 
-// Unlock, if it is deferred and run by a panic, trips the switch before anyone else gets in.
+// Unlock trips the switch before anyone else gets in, if it is deferred and run by a panic.
 func (m *Mutex) Unlock() {
 	if cause := recover(); cause != nil {
 		m.Switch.Trip(cause)

@@ -144,7 +144,7 @@ func NewTable() *Table {
 	return &Table{queues: map[Resource]*Request{}, crowds: map[Resource]*crowd{}, runs: map[uint64][]*Request{}}
 }
 
-// HaltWith, before first use, has a panic under the mutex trip a switch.
+// HaltWith has a panic under the mutex trip a switch. It must come before first use.
 func (t *Table) HaltWith(s *halt.Switch) { t.mu.Switch = s }
 
 func (t *Table) note(r Resource, mode footprint.Mode) {

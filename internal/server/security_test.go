@@ -32,6 +32,7 @@ func check(t *testing.T, err error) {
 
 // certify returns a certificate for loopback, and the settings of a client that verifies it.
 func certify(t *testing.T) (*tls.Certificate, *tls.Config) {
+	t.Helper()
 	key, err := ecdsa.GenerateKey(elliptic.P384(), rand.Reader)
 	check(t, err)
 	form := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
@@ -50,6 +51,7 @@ type exposedListener struct{ net.Listener }
 func (exposedListener) Addr() net.Addr { return &net.TCPAddr{IP: net.IPv4zero} }
 
 func serve(t *testing.T, e *session.Engine, security server.Security, exposed bool, password string) string {
+	t.Helper()
 	instance, err := session.Open(session.Options{Engine: e})
 	check(t, err)
 	check(t, instance.SetSuperuser(password))
@@ -74,6 +76,7 @@ func serve(t *testing.T, e *session.Engine, security server.Security, exposed bo
 // Each client waits in a statement, so that its socket is watched, and then runs another.
 var clients = map[*session.Engine]func(t *testing.T, address, password string, secure *tls.Config) error{
 	engine.MariaDB: func(t *testing.T, address, password string, secure *tls.Config) error {
+		t.Helper()
 		config := mysql.NewConfig()
 		config.Net, config.Addr, config.User, config.Passwd, config.TLS = "tcp", address, "root", password, secure
 		connector, err := mysql.NewConnector(config)
@@ -90,11 +93,13 @@ var clients = map[*session.Engine]func(t *testing.T, address, password string, s
 		return nil
 	},
 	engine.Postgres: func(t *testing.T, address, password string, secure *tls.Config) error {
+		t.Helper()
 		return logInToPostgres(t, "postgres://postgres:"+password+"@"+address+"?sslmode=disable", secure)
 	},
 }
 
 func logInToPostgres(t *testing.T, url string, secure *tls.Config) error {
+	t.Helper()
 	config, err := pgconn.ParseConfig(url)
 	check(t, err)
 	config.TLSConfig, config.Fallbacks = secure, nil

@@ -24,6 +24,7 @@ func (s faultySink) Row([]value.Value) error { s.fault(); return nil }
 
 // panicWhileOneWaits returns the errors of a statement that meets a fault, and of one that waits for its lock.
 func panicWhileOneWaits(t *testing.T, instance *session.Instance, fault func()) (own, waiters error) {
+	t.Helper()
 	login := session.Login{Owner: true, Hosts: []string{"localhost"}, Database: "test"}
 	other := connect(t, instance)
 	other.run("CREATE TABLE t (id INT PRIMARY KEY, n INT)", "INSERT INTO t VALUES (1, 0)")

@@ -64,7 +64,7 @@ func BenchmarkWindows(b *testing.B) {
 			if err != nil {
 				b.Fatal(err)
 			}
-			defer instance.Close()
+			defer func() { _ = instance.Close() }()
 			s, err := instance.Connect(session.Login{Owner: true, Database: engine.SQLite.Database})
 			if err != nil {
 				b.Fatal(err)

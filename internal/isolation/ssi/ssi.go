@@ -37,7 +37,7 @@ type Tracker struct {
 	summary *Txn
 }
 
-// HaltWith, before first use, has a panic under the mutex trip a switch.
+// HaltWith has a panic under the mutex trip a switch. It must come before first use.
 func (k *Tracker) HaltWith(s *halt.Switch) { k.mu.Switch = s }
 
 // A Txn is a serializable transaction.

@@ -39,7 +39,7 @@ type credentials struct {
 
 func (c *connection) greet() {
 	c.salt = []byte(rand.Text()[:saltSize])
-	offered := uint32(capabilities)
+	offered := capabilities
 	if c.socket.OffersTLS() {
 		offered |= mysql.CLIENT_SSL
 	}

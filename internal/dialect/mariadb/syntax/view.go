@@ -61,7 +61,7 @@ func (c *cursor) viewQuery(v *catalog.View) {
 	if c.scanned.Placeholders > 0 || end <= c.i {
 		c.fail()
 	}
-	if c.write(c.i, end, false); c.Options.ANSIQuotes || c.Options.NoBackslashEscapes || c.Options.PipesAsConcat {
+	if c.write(c.i, end, false); c.ANSIQuotes || c.NoBackslashEscapes || c.PipesAsConcat {
 		node, err := c.parse(string(c.written)) // it must read alike under the default options
 		if err != nil {
 			refuse(err)
