@@ -33,11 +33,15 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root := &cobra.Command{
 		Use:           "isola",
 		Short:         "A transactional SQL database whose isolation you can see",
+		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(serveCommand(), checkCommand(), backupCommand(), analyzeCommand())
+	root.AddCommand(serveCommand(), checkCommand(), backupCommand(), dumpCommand(), analyzeCommand())
 	root.AddCommand(labCommand(), runCommand(), exploreCommand(), shellCommand(), matrixCommand())
+	for _, cmd := range root.Commands() {
+		addCompletions(cmd)
+	}
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)

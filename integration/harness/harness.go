@@ -45,7 +45,7 @@ func Main(m *testing.M) {
 // Binary returns the path of the isola command.
 func Binary() string { return binary }
 
-// A Server is a running isola serve. Its superuser has no password.
+// A Server is a running isola serve.
 type Server struct{ Host, Port string }
 
 // Address returns host:port.
@@ -53,12 +53,27 @@ func (s Server) Address() string { return net.JoinHostPort(s.Host, s.Port) }
 
 var announced = regexp.MustCompile(`on (127\.0\.0\.1):(\d+)`)
 
-// Start serves an empty in-memory database until the test ends.
+// Start serves an empty in-memory database until the test ends. Its superuser has no password.
 func Start(t *testing.T, engine string, flags ...string) Server {
 	t.Helper()
-	args := append([]string{"serve", "--engine", engine, "--memory", "--listen", "127.0.0.1:0"}, flags...)
+	return serve(t, engine, "", append([]string{"--memory"}, flags...)...)
+}
+
+// Password is that of the superuser of a server from StartDurable.
+const Password = "secret"
+
+// StartDurable serves a new data directory until the test ends.
+func StartDurable(t *testing.T, engine string) (_ Server, dir string) {
+	t.Helper()
+	dir = t.TempDir()
+	return serve(t, engine, Password, "--data", dir), dir
+}
+
+func serve(t *testing.T, engine, password string, flags ...string) Server {
+	t.Helper()
+	args := append([]string{"serve", "--engine", engine, "--listen", "127.0.0.1:0"}, flags...)
 	cmd := exec.CommandContext(t.Context(), binary, args...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), "ISOLA_PASSWORD="), t.Output()
+	cmd.Env, cmd.Stderr = append(os.Environ(), "ISOLA_PASSWORD="+password), t.Output()
 	out, err := cmd.StdoutPipe()
 	Must(t, err)
 	Must(t, cmd.Start())

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/isola/isola/internal/audit"
+	"github.com/isola/isola/internal/catalog"
+	"github.com/isola/isola/internal/mvcc"
 )
 
 // A Meter is told what sessions do, from their own goroutines.
@@ -54,7 +56,13 @@ func (in *Instance) Audit() (audit.Report, error) {
 		return audit.Report{}, err
 	}
 	defer s.Close()
-	snapshot := in.data.Begin(nil).Snapshot()
+	definitions, snapshot := in.Committed()
 	defer snapshot.Release()
-	return audit.Catalog(in.keeper.Latest(), snapshot.View, s.front), nil
+	return audit.Catalog(definitions, snapshot.View, s.front), nil
+}
+
+// Committed returns the definitions and a snapshot of the rows, which the caller must release. It
+// locks nothing, so no schema change may run until then.
+func (in *Instance) Committed() (*catalog.Catalog, *mvcc.Snapshot) {
+	return in.keeper.Latest(), in.data.Begin(nil).Snapshot()
 }

@@ -56,13 +56,16 @@ func (f *front) View(name catalog.Name) (*expr.View, error) {
 	return nil, sqlerr.UnknownTable.New("", name.Table)
 }
 
+// TableSource returns the statement that makes a table.
+func TableSource(t *catalog.Table) string { return cmp.Or(t.Source, createTable(t)) }
+
 func (f *front) listSchema(add func(...any)) {
 	for _, t := range f.tables() {
 		if t.View != nil {
 			add("view", t.Spelling, t.Spelling, 0, t.Source)
 			continue
 		}
-		add("table", t.Spelling, t.Spelling, int(t.Indexes[0].ID), cmp.Or(t.Source, createTable(t)))
+		add("table", t.Spelling, t.Spelling, int(t.Indexes[0].ID), TableSource(t))
 		for _, ix := range indexesOf(t) {
 			if !ix.Constraint {
 				add("index", ix.Name, t.Spelling, int(ix.ID), ix.Source)

@@ -28,6 +28,11 @@ func (t *translator) typeStatement(n *pg.Node) (ast.Statement, string) {
 			e.Name = rename.Newname
 			return e, nameIsFree(d, e)
 		}), "ALTER TYPE"
+	case n.GetCommentStmt().GetObjtype() == pg.ObjectType_OBJECT_TYPE:
+		return t.changeEnum(n.GetCommentStmt().Object.GetTypeName().Names, func(_ *catalog.Database, e catalog.Enum) (catalog.Enum, error) {
+			e.Comment = n.GetCommentStmt().Comment
+			return e, nil
+		}), "COMMENT"
 	case n.GetDropStmt().GetRemoveType() == pg.ObjectType_OBJECT_TYPE:
 		return t.dropEnums(n.GetDropStmt()), "DROP TYPE"
 	}
