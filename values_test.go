@@ -36,6 +36,16 @@ func TestValuesComeBackAsTheUsualDriversGiveThem(t *testing.T) {
 		{"mariadb", "DATETIME(6)", "DATETIME", abroad, moment},
 		{"mariadb", "TIMESTAMP(6) NULL", "TIMESTAMP", abroad, moment},
 		{"mariadb", "TIME", "TIME", "-30:00:01", "-30:00:01"},
+		{"mariadb", "ENUM('b','a')", "ENUM", "a", "a"},
+		{"mariadb", "SET('b','a')", "SET", "a,b", "b,a"},
+		{"mariadb", "BIT(9)", "BIT", 257, []byte{1, 1}},
+		{"mariadb", "YEAR", "YEAR", 24, int64(2024)},
+		{"mariadb", "JSON", "TEXT", `{"b":  1}`, `{"b":  1}`},
+		{"mariadb", "UUID", "CHAR", "A0EEBC999C0B4EF8BB6D6BB9BD380A11", "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"},
+		{"postgres", "int[]", "_INT4", "{1, NULL}", "{1,NULL}"},
+		{"postgres", "text[]", "_TEXT", []string{"a b", "NULL"}, `{"a b","NULL"}`},
+		{"postgres", "json", "JSON", `{"b":  1}`, []byte(`{"b":  1}`)},
+		{"postgres", "jsonb", "JSONB", []byte(`{"b":1,"a":2}`), []byte(`{"a": 2, "b": 1}`)},
 		{"postgres", "int", "INT4", "7", int64(7)},
 		{"postgres", "bigint", "INT8", uint32(7), int64(7)},
 		{"postgres", "boolean", "BOOL", true, true},
@@ -75,6 +85,24 @@ func TestValuesComeBackAsTheUsualDriversGiveThem(t *testing.T) {
 			}
 			must(t, errors.Join(rows.Err(), rows.Close()))
 		})
+	}
+}
+
+func TestEnumsShowTheirLabels(t *testing.T) {
+	db := open(t, ":memory:?engine=postgres", "CREATE TYPE mood AS ENUM ('sad', 'ok')",
+		"CREATE TABLE t (m mood, b boolean, UNIQUE (m, b), CHECK (b))", "CREATE TABLE u (m mood, b boolean, FOREIGN KEY (m, b) REFERENCES t (m, b))")
+	exec(t, db, "INSERT INTO t VALUES ($1, true)", label("ok"))
+	expect(t, db, "ok", "SELECT m FROM t WHERE m > $1", "sad")
+	expect(t, db, "{ok}", "SELECT array_agg(m) FROM t WHERE m = ANY($1)", []string{"sad", "ok"})
+	for statement, want := range map[string]string{
+		"INSERT INTO t VALUES ('ok', true)":  "Key (m, b)=(ok, t) already exists.",
+		"INSERT INTO t VALUES ('ok', false)": "Failing row contains (ok, f).",
+		"INSERT INTO u VALUES ('sad', true)": `Key (m, b)=(sad, t) is not present in table "t".`,
+	} {
+		_, err := db.ExecContext(t.Context(), statement)
+		if e, ok := errors.AsType[*isola.Error](err); !ok || e.Detail != want {
+			t.Errorf("%s: got %#v, want %q", statement, err, want)
+		}
 	}
 }
 

@@ -38,22 +38,23 @@ func (d *Database) FindEnum(name string, path []string) int {
 	return slices.IndexFunc(d.Enums, func(e Enum) bool { return e.Schema+"."+e.Name == name })
 }
 
-// RefreshEnums gives each column of an enum type that type's present definition.
-func (d *Draft) RefreshEnums(db *Database) {
-	for _, e := range db.Enums {
-		definition := e.Type().Definition
-		stale := func(c *Column) bool { return e.IsTypeOf(c) && c.Type.Definition != definition }
-		for _, t := range d.Tables(db.Name) {
-			if slices.ContainsFunc(t.Columns, stale) {
-				t = t.Clone()
-				for _, c := range t.Columns {
-					if stale(c) {
-						c.Type.Definition = definition
-					}
-				}
-				t.Link()
-				d.PutTable(t)
-			}
+// WithCurrentEnums returns a table whose columns have their enum types as these now are. That is
+// the same table if they already do.
+func (d *Database) WithCurrentEnums(t *Table) *Table {
+	current := t
+	for i, c := range t.Columns {
+		if c.Type.Definition == "" || d == nil {
+			continue
 		}
+		at := slices.IndexFunc(d.Enums, func(e Enum) bool { return e.IsTypeOf(c) })
+		if at < 0 || d.Enums[at].Type().Definition == c.Type.Definition {
+			continue
+		}
+		if current == t {
+			current = t.Clone()
+			current.Link()
+		}
+		current.Columns[i].Type.Definition = d.Enums[at].Type().Definition
 	}
+	return current
 }

@@ -13,6 +13,8 @@ type Services interface {
 	Temporaries() []*catalog.Table
 	// TransactionStart is when the open transaction, or else the statement, began.
 	TransactionStart() time.Time
+	// TransactionID numbers the open transaction, above all that were numbered before it.
+	TransactionID() int64
 	// Show returns a variable as it holds now, the transaction's characteristics included. Assign
 	// sets one as SET or, with local, SET LOCAL does.
 	Show(name string) (value.Value, error)

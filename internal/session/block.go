@@ -27,6 +27,7 @@ type block struct {
 // blockState is what ends with the transaction.
 type blockState struct {
 	started time.Time // zero if none is open
+	id      int64     // zero until it is asked for
 	// initial holds the characteristics that it began with, to which a failure returns.
 	initial dialect.Characteristics
 	// continued is set once a statement has run in it, and pinned once it has its snapshot.

@@ -60,6 +60,14 @@ func (h host) Sessions() (all []dialect.Activity) {
 
 func (h host) TransactionStart() time.Time { return h.block.started }
 
+// TransactionID counts on from the instance's start in microseconds, and so rises across restarts.
+func (h host) TransactionID() int64 {
+	if h.block.id == 0 {
+		h.block.id = h.instance.started.UnixMicro() + h.instance.numbered.Add(1)
+	}
+	return h.block.id
+}
+
 func (h host) Assign(name string, v value.Value, local bool) error {
 	return h.block.assign(name, v, local)
 }

@@ -82,6 +82,8 @@ type Instance struct {
 	memory  Memory
 	globals atomic.Pointer[dialect.Values] // replaced under mu, never changed
 
+	numbered atomic.Int64 // counts the transactions that have asked for an ID
+
 	detector *detect.Detector // nil while detection is off
 	meter    Meter            // likewise
 

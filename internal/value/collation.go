@@ -30,10 +30,15 @@ const (
 	MixedTrimmed // without trailing spaces
 	// The structured ones are mixed ones that order a text by what it means.
 	Document   // JSON
-	NumberList // item by item, NULL last
-	TextList
 	Address    // an IP address with the length of its prefix
 	ZonedClock // a time of day with its zone
+	Keyed      // by what follows its second zero byte
+	NumberList // item by item, NULL last
+	TextList
+	DocumentList
+	AddressList
+	ZonedClockList
+	IntervalList
 )
 
 // The repertoires, from the largest: which characters a text may hold. It is UTF-8 in all of them.

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"iter"
 	"net/netip"
+	"strconv"
 	"strings"
 	"time"
 
@@ -12,7 +13,10 @@ import (
 )
 
 // Structured reports whether c orders texts by what they mean, so that only whole ones compare.
-func (c Collation) Structured() bool { return c >= Document && c <= ZonedClock }
+func (c Collation) Structured() bool { return c >= Document && c <= IntervalList }
+
+// IsList reports whether c orders lists.
+func (c Collation) IsList() bool { return c >= NumberList && c <= IntervalList }
 
 // meaning returns the bytes by which a structured collation orders a text.
 func (c Collation) meaning(s string) string {
@@ -32,6 +36,10 @@ func (c Collation) meaning(s string) string {
 			_, offset := at.Zone()
 			key = AppendKey(AppendKey(key, Int(at.UnixMicro()), Binary), Int(int64(-offset)), Binary)
 		}
+	case Keyed:
+		_, s, _ = strings.Cut(s, "\x00")
+		_, s, _ = strings.Cut(s, "\x00")
+		return s
 	default:
 		for item := range ListItems(s) {
 			key = c.appendItemKey(key, item)
@@ -45,11 +53,38 @@ const ZonedClockLayout = "15:04:05.999999-07:00:00"
 
 var specialNumbers = map[string]uint16{"-Infinity": 0, "Infinity": 4 << 8, "NaN": 5 << 8}
 
+var itemCollations = [...]Collation{TextList: Binary, DocumentList: Document, AddressList: Address, ZonedClockList: ZonedClock}
+
+// listedInterval reads an item such as "1 year 2 mons -3 days +04:05:06.7".
+func listedInterval(s string) Value {
+	var i Interval
+	var n int64
+	for word := range strings.FieldsSeq(s) {
+		switch {
+		case word[0] == 'y':
+			i.Months += 12 * n
+		case word[0] == 'm':
+			i.Months += n
+		case word[0] == 'd':
+			i.Days = n
+		case strings.Contains(word, ":"):
+			clock, _ := time.ParseDuration(strings.Replace(strings.Replace(word, ":", "h", 1), ":", "m", 1) + "s")
+			i.Micros = clock.Microseconds()
+		default:
+			n, _ = strconv.ParseInt(word, 10, 64)
+		}
+	}
+	v, _ := i.Value()
+	return v
+}
+
 func (c Collation) appendItemKey(key []byte, item Value) []byte {
 	if item.IsNull() {
 		return append(key, 0xFE)
-	} else if c == TextList {
-		return AppendKey(key, item, Binary)
+	} else if c == IntervalList {
+		return AppendKey(key, listedInterval(item.s), Binary)
+	} else if c != NumberList {
+		return AppendKey(key, item, itemCollations[c])
 	} else if rank, ok := specialNumbers[item.s]; ok {
 		return binary.BigEndian.AppendUint16(key, rank)
 	}

@@ -6,10 +6,12 @@ package postgres
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/dialect"
 	"github.com/isola/isola/internal/dialect/postgres/datum"
+	"github.com/isola/isola/internal/dialect/postgres/definition"
 	"github.com/isola/isola/internal/dialect/postgres/failure"
 	"github.com/isola/isola/internal/dialect/postgres/function"
 	"github.com/isola/isola/internal/dialect/postgres/scram"
@@ -41,13 +43,25 @@ func (Dialect) Describe(err error) *sqlerr.Report {
 	if condition, args, _ := sqlerr.Split(err); len(args) > 0 {
 		args = slices.Clone(args)
 		for i, arg := range args {
-			if t, ok := arg.(value.Type); ok {
-				args[i] = datum.Name(t)
-				err = condition.New(args...)
+			switch arg := arg.(type) {
+			case value.Type:
+				args[i] = datum.Name(arg)
+			case *expr.Key:
+				args[i] = arg.Format(showInKey)
+			default:
+				continue
 			}
+			err = condition.New(args...)
 		}
 	}
 	return failure.Describe(err)
+}
+
+func showInKey(v value.Value, t value.Type) string {
+	if v.IsNull() {
+		return "null"
+	}
+	return string(datum.AppendText(nil, v, t, time.UTC))
 }
 
 // Collation implements dialect.Dialect.
@@ -64,6 +78,11 @@ type front struct {
 
 func (*front) ParseExpr(text string) (ast.Expr, error)   { return syntax.ParseExpr(text) }
 func (*front) RenameColumn(text, from, to string) string { return syntax.RenameColumn(text, from, to) }
+
+// FollowEnum implements expr.EnumFollower.
+func (*front) FollowEnum(c *catalog.Catalog, t *catalog.Table, was, now catalog.Enum) *catalog.Table {
+	return definition.FollowEnum(c, t, was, now)
+}
 
 func (*front) DescribeForeignKey(_ *catalog.Table, fk catalog.ForeignKey) string { return fk.Name }
 

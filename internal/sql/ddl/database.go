@@ -1,10 +1,13 @@
 package ddl
 
 import (
+	"cmp"
 	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/isolation"
 	"github.com/isola/isola/internal/sql/ast"
+	"github.com/isola/isola/internal/sql/expr"
 	"github.com/isola/isola/internal/sqlerr"
+	"slices"
 )
 
 func (c *change) claimDatabase(name string, needs catalog.Privileges) (exists bool, err error) {
@@ -81,10 +84,28 @@ func (c *change) editDatabase(s *ast.EditDatabase) error {
 		*s.Number, c.dropped = catalog.NumberOf(ix.ID()), append(c.dropped, ix)
 	}
 	c.edit = func(d *catalog.Draft) {
-		edited := d.Database(name).Clone()
+		old := d.Database(name)
+		edited := old.Clone()
 		s.Edit(edited)
 		d.PutDatabase(edited)
-		d.RefreshEnums(edited)
+		if follower, ok := c.Language.(expr.EnumFollower); ok {
+			followEnums(d, follower, old, edited)
+		}
 	}
 	return nil
+}
+
+// followEnums brings tables and views up to date with the enum types that have changed.
+func followEnums(d *catalog.Draft, follower expr.EnumFollower, old, edited *catalog.Database) {
+	for _, was := range old.Enums {
+		i := slices.IndexFunc(edited.Enums, func(e catalog.Enum) bool { return e.Number == was.Number })
+		if i < 0 || was.Name == edited.Enums[i].Name && slices.Equal(was.Labels, edited.Enums[i].Labels) {
+			continue
+		}
+		for _, t := range d.Tables(old.Name) {
+			if now := edited.WithCurrentEnums(cmp.Or(follower.FollowEnum(d.Catalog, t, was, edited.Enums[i]), t)); now != t {
+				d.PutTable(now)
+			}
+		}
+	}
 }

@@ -195,7 +195,7 @@ func (c *change) publisher() func(*catalog.Draft) {
 			if t == nil {
 				d.DropTable(name)
 			} else {
-				d.PutTable(t)
+				d.PutTable(d.Database(name.Database).WithCurrentEnums(t)) // another may have changed one meanwhile
 			}
 		}
 		if edit != nil {

@@ -3,7 +3,6 @@ package exec
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/isolation"
@@ -61,7 +60,7 @@ func (r *Reference) queueForParent(state *expr.State, rowKey string, child []val
 		if found, err := finds(state.Txn, scan, isolation.Equal(rowKey, true)); !found {
 			return err
 		}
-		return r.violation(sqlerr.KeyNotPresent, r.Key.Columns, key)
+		return r.violation(sqlerr.KeyNotPresent, r.Child, r.Key.Columns, key)
 	})
 }
 
@@ -148,7 +147,7 @@ func (r *Reference) refuseOrphans(state *expr.State, key []value.Value, action c
 	if found, err := finds(state.Txn, children, span); !found {
 		return err
 	}
-	return r.violation(condition, r.Key.ParentColumns, key)
+	return r.violation(condition, r.Parent, r.Key.ParentColumns, key)
 }
 
 // repoint gives a child another key, as an UPDATE would.
@@ -166,15 +165,10 @@ func (r *Reference) repoint(rowKey string, child, key []value.Value) error {
 	return r.ChildWriter.Update(rowKey, child, rows.Values, isolation.Share)
 }
 
-func (r *Reference) violation(condition sqlerr.Condition, columns []string, key []value.Value) error {
-	return condition.New(r.Key.Name, r.Child.Name.Table, r.Parent.Name.Table, describeKey(columns, key))
-}
-
-// describeKey returns a key as "(a, b)=(1, 2)".
-func describeKey(columns []string, key []value.Value) string {
-	texts := make([]string, len(key))
-	for i, v := range key {
-		texts[i] = v.String()
+func (r *Reference) violation(condition sqlerr.Condition, t *catalog.Table, columns []string, key []value.Value) error {
+	shown := &expr.Key{Names: columns}
+	for i, name := range columns {
+		shown.Add(key[i], t.Columns[t.Column(name)].Type)
 	}
-	return "(" + strings.Join(columns, ", ") + ")=(" + strings.Join(texts, ", ") + ")"
+	return condition.New(r.Key.Name, r.Child.Name.Table, r.Parent.Name.Table, shown)
 }

@@ -132,7 +132,7 @@ func (r *Reference) NoParent(child []value.Value) error {
 		return sqlerr.NoParentRow.New(r.Description)
 	}
 	key, _ := keyOf(child, r.childColumns)
-	return r.violation(sqlerr.KeyNotPresent, r.Key.Columns, key)
+	return r.violation(sqlerr.KeyNotPresent, r.Child, r.Key.Columns, key)
 }
 
 func exists(txn isolation.Txn, ix *catalog.Index, span isolation.Span) (bool, error) {

@@ -87,16 +87,18 @@ func DuplicateError(traits expr.Traits, t *catalog.Table, ix *catalog.Index, row
 	if !traits.Standard {
 		return sqlerr.DuplicateKey.New(t.DescribeKey(ix, row), ix.Name)
 	}
-	names, key := make([]string, len(ix.DeclaredParts())), make([]value.Value, len(ix.DeclaredParts()))
+	key := &expr.Key{Names: make([]string, len(ix.DeclaredParts()))}
 	for i, p := range ix.DeclaredParts() {
-		if names[i], key[i] = t.Columns[p.Column].Name, row[p.Column]; t.Columns[p.Column].Indexed() {
-			names[i] = t.Columns[p.Column].Generated
+		c := t.Columns[p.Column]
+		if key.Names[i] = c.Name; c.Indexed() {
+			key.Names[i] = c.Generated
 		}
+		key.Add(row[p.Column], c.Type)
 	}
 	if traits.RowIDs {
-		return sqlerr.UniqueFailed.New(t.Name.Table, names, ix.Primary, t.Columns[ix.Parts[0].Column].Hidden && ix.Clustered())
+		return sqlerr.UniqueFailed.New(t.Name.Table, key.Names, ix.Primary, t.Columns[ix.Parts[0].Column].Hidden && ix.Clustered())
 	}
-	return sqlerr.KeyExists.New(ix.Name, t.Name.Table, describeKey(names, key))
+	return sqlerr.KeyExists.New(ix.Name, t.Name.Table, key)
 }
 
 // Delete removes a row that a scan has locked.

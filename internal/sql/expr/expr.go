@@ -166,3 +166,10 @@ type View struct {
 	Pinned map[string]Eval
 	Unused map[string]bool
 }
+
+// An EnumFollower is a Language that has enum types.
+type EnumFollower interface {
+	// FollowEnum returns a table or a view whose SQL uses an enum's new name and labels, or nil
+	// if it needs no change.
+	FollowEnum(c *catalog.Catalog, t *catalog.Table, was, now catalog.Enum) *catalog.Table
+}

@@ -26,16 +26,24 @@ func withArrays(all []Entry) []Entry {
 }
 
 func arrayType(e Entry) value.Type {
-	if e.Type.Kind.IsNumber() {
-		return structured(e.Name+"[]", value.NumberList)
+	order := value.TextList
+	switch t := e.Type; {
+	case t.Kind.IsNumber():
+		order = value.NumberList
+	case t == Interval:
+		order = value.IntervalList
+	case t.Collation == value.Document:
+		order = value.DocumentList
+	case t.Collation == value.Address:
+		order = value.AddressList
+	case t.Collation == value.ZonedClock:
+		order = value.ZonedClockList
 	}
-	return structured(e.Name+"[]", value.TextList)
+	return structured(e.Name+"[]", order)
 }
 
 // IsArray reports whether t is an array or a vector.
-func IsArray(t value.Type) bool {
-	return t.Collation == value.NumberList || t.Collation == value.TextList
-}
+func IsArray(t value.Type) bool { return t.Collation.IsList() }
 
 // IsVector reports whether t is one of the catalog's arrays that start at 0.
 func IsVector(t value.Type) bool { return t == Int2Vector || t == OidVector }

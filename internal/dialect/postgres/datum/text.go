@@ -52,7 +52,8 @@ func appendNamed(buf []byte, v value.Value, t value.Type, zone *time.Location) [
 	case t == Timetz:
 		return appendZonedClock(buf, v)
 	case t == Record:
-		v = Elements(v, TextArray)[0]
+		text, _, _ := strings.Cut(v.Str(), "\x00")
+		return append(buf, text...)
 	}
 	return append(buf, v.Str()...)
 }

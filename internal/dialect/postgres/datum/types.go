@@ -48,8 +48,9 @@ var (
 	JSONB = structured("jsonb", value.Document)
 	Inet  = structured("inet", value.Address)
 	Cidr  = structured("cidr", value.Address)
-	// A Record is held as a list of its text and its JSON, so that no type need describe its fields.
-	Record = namedString("record")
+	// A Record is held as its text, its JSON and its key, parted by zero bytes, so that no type need
+	// describe its fields.
+	Record = structured("record", value.Keyed)
 
 	Xid          = value.Type{Kind: value.KindInt, Size: 8, Name: "xid"}
 	Xid8         = value.Type{Kind: value.KindInt, Size: 8, Name: "xid8"}

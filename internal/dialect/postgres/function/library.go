@@ -96,7 +96,7 @@ func (l *Library) Call(name string, args []expr.Expr) (expr.Expr, error) {
 func isOperator(name string) bool { return strings.Trim(name, "+-*/<>=~!@#%^&|`?") == "" }
 
 // lacking lists common functions of PostgreSQL's that Isola does not have.
-const lacking = " to_char to_number txid_current pg_current_xact_id pg_current_snapshot pg_export_snapshot pg_notify overlaps date_bin" +
+const lacking = " to_char to_number pg_current_snapshot pg_export_snapshot pg_notify overlaps date_bin" +
 	" jsonb_insert jsonb_path_query jsonb_path_exists jsonb_to_record jsonb_to_recordset json_to_recordset jsonb_populate_record" +
 	" json_populate_record json_populate_recordset array_fill corr covar_pop covar_samp to_tsvector to_tsquery "
 

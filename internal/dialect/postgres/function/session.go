@@ -56,6 +56,8 @@ var sessionFunctions = []builtin{
 		return void, c.host.Sleep(time.Duration(min(max(c.float(0), 0), math.MaxInt32) * float64(time.Second)))
 	}},
 	{"pg_backend_pid() int4", func(c call) (value.Value, error) { return value.Int(int64(c.host.Info().ID)), nil }},
+	{"txid_current() int8!", transactionID},
+	{"pg_current_xact_id() xid8!", transactionID},
 	{"pg_cancel_backend(int4) bool!", signal(false)},
 	{"pg_terminate_backend(int4) bool!", signal(true)},
 	{"pg_blocking_pids(int4) _int4!", blockers(false)},
@@ -69,6 +71,8 @@ var sessionFunctions = []builtin{
 }
 
 var void = value.String("")
+
+func transactionID(c call) (value.Value, error) { return value.Int(c.host.TransactionID()), nil }
 
 func bigint(n int64, err error) (value.Value, error) { return value.Int(n), err }
 

@@ -34,7 +34,7 @@ func (l *Library) toJSON(v value.Value, t value.Type) *jsondoc.Node {
 	case t == datum.Bool:
 		return jsondoc.NewBool(v.IsTrue())
 	case t == datum.Record:
-		return verbatim(datum.Elements(v, datum.TextArray)[1].Str())
+		return verbatim(strings.SplitN(v.Str(), "\x00", 3)[1])
 	case isJSON(t):
 		return verbatim(v.Str())
 	case datum.IsArray(t):
@@ -61,8 +61,8 @@ func verbatim(s string) *jsondoc.Node { return jsondoc.NewNumber(s) }
 // written returns a document that may have verbatim parts, as a json or a jsonb.
 func written(n *jsondoc.Node, style jsondoc.Style, t value.Type) (value.Value, error) {
 	s := style.Format(n)
-	if err := checkSize(len(s)); err != nil {
-		return value.Null, err
+	if err := checkSize(len(s)); err != nil || t == datum.JSON {
+		return value.String(s), err
 	}
 	return datum.ParseText(s, t, nil)
 }
@@ -116,12 +116,17 @@ func buildRecord(c call) (value.Value, error) {
 		return value.Null, err
 	}
 	fields := make([]string, len(c.args)/2)
+	var key []byte
 	for i := range fields {
-		if v := c.args[2*i+1]; !v.IsNull() {
-			if fields[i] = c.show(v, c.types[2*i+1]); fields[i] == "" || strings.ContainsAny(fields[i], "(),\"\\ \t\n\r") {
-				fields[i] = `"` + strings.ReplaceAll(strings.ReplaceAll(fields[i], `"`, `""`), `\`, `\\`) + `"`
-			}
+		v, t := c.args[2*i+1], c.types[2*i+1]
+		if v.IsNull() {
+			key = append(key, 0xFE) // after any value
+			continue
+		}
+		key = value.AppendKey(key, v, t.Collation)
+		if fields[i] = c.show(v, t); fields[i] == "" || strings.ContainsAny(fields[i], "(),\"\\ \t\n\r") {
+			fields[i] = `"` + strings.ReplaceAll(strings.ReplaceAll(fields[i], `"`, `""`), `\`, `\\`) + `"`
 		}
 	}
-	return array([]value.Value{value.String("(" + strings.Join(fields, ",") + ")"), value.String(jsondoc.Compact.Format(n))})
+	return value.String("(" + strings.Join(fields, ",") + ")\x00" + jsondoc.Compact.Format(n) + "\x00" + string(key)), nil
 }

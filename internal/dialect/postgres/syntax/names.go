@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -40,6 +41,9 @@ func words(nodes []*pg.Node) []string {
 
 // builtin returns the name of a function, an operator or a type.
 func builtin(nodes []*pg.Node) string {
+	if len(nodes) == 2 && slices.Contains(extensionFunctions, last(nodes)) {
+		return last(nodes)
+	}
 	return strings.TrimPrefix(strings.Join(words(nodes), "."), systemSchema+".")
 }
 
@@ -229,3 +233,6 @@ func targetName(target *pg.ResTarget) string {
 }
 
 func last(nodes []*pg.Node) string { return nodes[len(nodes)-1].GetString_().GetSval() }
+
+// extensionFunctions are built in, but dumps name them with the schema of their extension.
+var extensionFunctions = []string{"uuid_generate_v4", "gen_random_uuid"}
