@@ -16,8 +16,8 @@ import (
 )
 
 var (
-	// A database's name is quoted in a connection string, and that again as psql's argument.
-	connectionEscapes = strings.NewReplacer(`\`, `\\\\`, `'`, `\\''`, "\n", `\n`, "\r", `\r`)
+	// A database's name is quoted in a connection string, that as an identifier, and that as psql's argument.
+	connectionEscapes = strings.NewReplacer(`\`, `\\\\`, `'`, `\\''`, `"`, `""`, "\n", `\n`, "\r", `\r`)
 	copyEscapes       = strings.NewReplacer(`\`, `\\`, "\t", `\t`, "\n", `\n`, "\r", `\r`)
 )
 
@@ -36,7 +36,7 @@ func writePostgres(s *script) {
 			if d.Name != engine.Postgres.Database {
 				s.statement("\nCREATE DATABASE ", definition.Quote(d.Name), " TEMPLATE template0 ENCODING 'UTF8'")
 			}
-			s.write(`\connect -reuse-previous=on 'dbname=''`, connectionEscapes.Replace(d.Name), "'''\n")
+			s.write(`\connect -reuse-previous=on '"dbname=''`, connectionEscapes.Replace(d.Name), `''"'`, "\n")
 			s.statement("SET client_encoding = 'UTF8'")
 		}
 		pgDatabase{s, definition.Printer{Catalog: s.catalog, Database: d, Signature: function.Signature}}.database(d)

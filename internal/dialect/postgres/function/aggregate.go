@@ -46,9 +46,9 @@ func (l *Library) Aggregate(call *ast.Aggregate, args []expr.Expr) (expr.Aggrega
 	case name == "array_agg":
 		return l.arrayAggregate(args[0])
 	case name == "min" && ordered:
-		return expr.Extreme(l.Convert(args[0], l.Common(args...)), -1), nil
+		return expr.Extreme(l.unmodified(args[0]), -1), nil
 	case name == "max" && ordered:
-		return expr.Extreme(l.Convert(args[0], l.Common(args...)), 1), nil
+		return expr.Extreme(l.unmodified(args[0]), 1), nil
 	case (name == "bool_and" || name == "every") && contextOf(t, datum.Bool) == implicit:
 		return expr.Extreme(l.Convert(args[0], datum.Bool), -1), nil
 	case name == "bool_or" && contextOf(t, datum.Bool) == implicit:
@@ -57,6 +57,14 @@ func (l *Library) Aggregate(call *ast.Aggregate, args []expr.Expr) (expr.Aggrega
 		return sum(args[0], name == "avg"), nil
 	}
 	return expr.Aggregate{}, undefined(call.Name, args)
+}
+
+// unmodified drops a type's modifiers, as a function's result does. A character(n) needs its own for padding.
+func (l *Library) unmodified(e expr.Expr) expr.Expr {
+	if e = l.Convert(e, l.Common(e)); !e.Type.Fixed {
+		e.Type = datum.Base(e.Type)
+	}
+	return e
 }
 
 func sum(arg expr.Expr, average bool) expr.Aggregate {
