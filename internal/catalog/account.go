@@ -94,6 +94,12 @@ type Account struct {
 	Verifier []byte  `json:"verifier,omitempty"`
 	Grants   []Grant `json:"grants,omitempty"`
 
+	// These are a role's. NoInherit is the default for its later memberships.
+	NoLogin          bool         `json:"no_login,omitempty"`
+	NoInherit        bool         `json:"no_inherit,omitempty"`
+	CreatesDatabases bool         `json:"creates_databases,omitempty"`
+	MemberOf         []Membership `json:"member_of,omitempty"`
+
 	// birth tells it from a dropped account of the same name. No session outlives the process, so it is not stored.
 	birth uint64
 }

@@ -29,6 +29,7 @@ func (n Name) String() string    { return n.Database + "." + n.Local() }
 
 // A Database is a named set of tables.
 type Database struct {
+	Access
 	Name      string          `json:"name"`
 	Collation value.Collation `json:"collation"`
 	// WAL lets readers keep their snapshots beside the writer, where one lock covers the database.

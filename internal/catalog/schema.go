@@ -10,6 +10,7 @@ const DefaultSchema = "public"
 
 // A Schema is a set of names within a database.
 type Schema struct {
+	Access
 	Name    string `json:"name"`
 	Comment string `json:"comment,omitempty"`
 	// Number tells it from every other object. It is zero for the one that the database started with.
@@ -24,6 +25,7 @@ type Extension struct {
 
 // An Enum is a named type whose values are its labels, in their order.
 type Enum struct {
+	Access
 	Schema  string   `json:"schema"`
 	Name    string   `json:"name"`
 	Labels  []string `json:"labels"`
@@ -35,14 +37,23 @@ type Enum struct {
 // AllSchemas lists the database's schemas.
 func (d *Database) AllSchemas() []Schema {
 	if d.Schemas == nil {
-		return []Schema{{Name: DefaultSchema}}
+		return []Schema{{Name: DefaultSchema, Access: Access{DatabaseOwner, []Permit{{DatabaseOwner, Usage | Create}, {Public, Usage}}}}}
 	}
 	return d.Schemas
 }
 
 // HasSchema reports whether a schema exists. A nil database has none.
-func (d *Database) HasSchema(name string) bool {
-	return d != nil && slices.ContainsFunc(d.AllSchemas(), func(s Schema) bool { return s.Name == name })
+func (d *Database) HasSchema(name string) bool { return d.Schema(name) != nil }
+
+// Schema returns a schema, or nil.
+func (d *Database) Schema(name string) *Schema {
+	if d != nil {
+		all := d.AllSchemas()
+		if i := slices.IndexFunc(all, func(s Schema) bool { return s.Name == name }); i >= 0 {
+			return &all[i]
+		}
+	}
+	return nil
 }
 
 // Clone returns a copy that changes apart.

@@ -32,8 +32,7 @@ type Table struct {
 	Sequence *Sequence `json:"sequence,omitempty"`
 	// View, unless nil, makes it a view, whose one index is empty.
 	View *View `json:"view,omitempty"`
-	// Owner is the role that it was given to, if any.
-	Owner string `json:"owner,omitempty"`
+	Access
 
 	columnAt []int // by field; -1 where the column was dropped
 }

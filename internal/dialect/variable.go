@@ -34,6 +34,8 @@ type Settings struct {
 	Mode uint64
 	// SearchPath lists the schemas in which names are sought. It is nil in a dialect without schemas.
 	SearchPath []string
+	// Role is what the session acts as in place of its account, unless it is empty.
+	Role string
 	// SkipRoutines lets the definitions of routines and triggers pass, with a warning and no effect.
 	SkipRoutines bool
 

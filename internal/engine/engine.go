@@ -33,7 +33,7 @@ var MariaDB = &session.Engine{
 
 // Postgres is PostgreSQL's SQL under its rules: snapshots, row locks and SSI.
 var Postgres = &session.Engine{
-	Name: "postgres", Dialect: postgres.Dialect{}, Faults: postgresFaults, Superuser: "postgres", Database: "postgres",
+	Name: "postgres", Dialect: postgres.Dialect{}, Faults: postgresFaults, Superuser: "postgres", Database: "postgres", RolesNeedPasswords: true,
 	Cures: detect.Cures{
 		RowLocks: true, Committed: "READ COMMITTED", Snapshot: "REPEATABLE READ",
 		FirstWins: "REPEATABLE READ", Serial: "SERIALIZABLE",

@@ -17,6 +17,9 @@ func (s *Session) databaseDenied(database string) error {
 
 // require checks all of some privileges on a table, a database or the server; none means any.
 func (s *Session) require(on catalog.Name, needs catalog.Privileges) error {
+	if s.traits.Roles {
+		return s.requireOfRole(on, needs)
+	}
 	held := s.account().On(on)
 	missing := needs &^ held
 	if needs == 0 && held&catalog.TablePrivileges&^catalog.GrantOption == 0 {
@@ -55,10 +58,6 @@ func (s *Session) administer(st *Statement) error {
 	if err := s.checkWritable(); err != nil {
 		return err
 	}
-	return s.changeAccess(st)
-}
-
-func (s *Session) changeAccess(st *Statement) error {
 	return s.instance.keeper.Commit(s.instance.data.Begin(nil), func(d *catalog.Draft) error {
 		if grant, ok := st.tree.(*ast.Grant); ok {
 			return s.grant(d, *grant, st.database)

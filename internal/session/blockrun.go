@@ -79,14 +79,6 @@ func (b *block) dispatchPinned(st *Statement, params []value.Value, sink Sink) (
 			break
 		}
 		err = b.defineInBlock(st)
-	case *ast.Accounts, *ast.Grant:
-		if b.shared() { // a change of accounts cannot be undone
-			err = sqlerr.NotSupported.New(st.Tag + " inside a transaction block")
-		} else if err = b.refuseReadOnly(st.Tag); err == nil {
-			err = b.changeAccess(st)
-		}
-	case *ast.Declare:
-		err = b.declare(st, t, params)
 	case *ast.Prepare:
 		err = b.prepareAs(t)
 	case *ast.Execute:
@@ -195,16 +187,20 @@ func (b *block) holdTables(t *ast.HoldTables) error {
 	if !b.shared() {
 		return sqlerr.OnlyInTransaction.New("LOCK TABLE")
 	}
-	return b.hold(t)
+	oneOf := catalog.Update | catalog.Delete | catalog.Truncate | catalog.Maintain
+	switch t.Mode {
+	case isolation.UseToRead:
+		oneOf |= catalog.Select | catalog.Insert
+	case isolation.UseToLock, isolation.UseToWrite:
+		oneOf |= catalog.Insert
+	}
+	return b.hold(t, oneOf)
 }
 
-func (b *block) hold(t *ast.HoldTables) error {
-	timeout, needs := b.objectTimeout(nil), catalog.Update
+func (b *block) hold(t *ast.HoldTables, oneOf catalog.Privileges) error {
+	timeout := b.objectTimeout(nil)
 	if t.NoWait {
 		timeout = 0
-	}
-	if t.Mode == isolation.UseToRead {
-		needs = catalog.Select
 	}
 	for _, name := range t.Names {
 		name, err := b.qualify(name, b.info.Database)
@@ -214,7 +210,7 @@ func (b *block) hold(t *ast.HoldTables) error {
 		if b.temporary[name] != nil {
 			continue
 		}
-		if err = b.require(name, needs); err == nil {
+		if err = b.requireOneOfRole(name, oneOf); err == nil {
 			err = b.used.Lock(resourceOf(name), t.Mode, timeout)
 		}
 		if err == nil {
@@ -245,7 +241,7 @@ func (b *block) maintain(t *ast.Nothing, command string) error {
 		for i := range t.Tables {
 			held := b.used.Mark()
 			one.Names = t.Tables[i : i+1]
-			if err := b.hold(one); errors.Is(err, sqlerr.TableBusy) {
+			if err := b.hold(one, catalog.Maintain); errors.Is(err, sqlerr.TableBusy) || errors.Is(err, sqlerr.AccessDenied) {
 				b.state.Record(expr.Caution, err)
 			} else if err != nil {
 				return err

@@ -45,7 +45,7 @@ func (s *Session) configure(settings [][2]string) error {
 	}
 	s.adopt(s.defaults.Clone())
 	s.resetCharacteristics()
-	return nil
+	return s.checkRole(s.values.Role)
 }
 
 // with returns values with one changed. A block never changes any in place, so a shallow copy keeps them.
@@ -60,7 +60,7 @@ func (s *Session) adopt(values *dialect.Values) {
 	if values == nil {
 		return
 	}
-	if values.Mode != s.values.Mode || !slices.Equal(values.SearchPath, s.values.SearchPath) {
+	if values.Mode != s.values.Mode || values.Role != s.values.Role || !slices.Equal(values.SearchPath, s.values.SearchPath) {
 		s.forgetPlans()
 	}
 	*s.values = *values
@@ -122,12 +122,18 @@ func (b *block) assign(name string, to value.Value, local bool) error {
 	if b.defaults.Get(v).IsNull() { // a made-up variable exists from now on, even if this is undone
 		b.defaults = with(b.defaults, v, value.String(""))
 	}
+	changed := with(b.values, v, to)
+	if changed.Role != b.values.Role {
+		if err := b.checkRole(changed.Role); err != nil {
+			return err
+		}
+	}
 	if local && b.lasting == nil {
 		b.lasting = new(*b.values)
 	} else if !local && b.lasting != nil {
 		b.lasting = with(b.lasting, v, to)
 	}
-	b.change(with(b.values, v, to))
+	b.change(changed)
 	return nil
 }
 

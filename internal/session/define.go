@@ -69,13 +69,17 @@ func (d definer) SkipsRoutines() bool { return d.values.SkipRoutines }
 func (d definer) Schema() string      { return append(host{d.Session}.Schemas(), "")[0] }
 
 func (d definer) Become(id catalog.AccountID) (catalog.View, error) {
-	if id.User == "" || id == d.info.Account {
-		return catalog.View{Definer: d.info.Account, Trusted: d.login.Owner}, nil
+	if id.User == "" {
+		id = catalog.AccountID{User: d.roleName(), Host: d.info.Account.Host}
 	}
-	if err := d.requireAny(catalog.Super); err != nil {
-		return catalog.View{}, err
+	view := catalog.View{Definer: id, Trusted: d.login.Owner && id == d.info.Account}
+	switch {
+	case d.traits.Roles && !d.catalog().MayBecome(d.account(), id.User):
+		return view, sqlerr.ActionDenied.New(`set role "` + id.User + `"`)
+	case !d.traits.Roles && id != d.info.Account:
+		return view, d.requireAny(catalog.Super)
 	}
-	return catalog.View{Definer: id}, nil
+	return view, nil
 }
 
 func (d definer) Qualify(name catalog.Name) (catalog.Name, error) {
@@ -148,6 +152,9 @@ func (d definer) Vacate(database string, force bool) error {
 			defer other.mu.Unlock()
 			return other.activity.Database != database || other.Ended()
 		})
+		if force && !d.account().IsSuper() && slices.ContainsFunc(users, func(other *Session) bool { return other.info.Account != d.info.Account }) {
+			return sqlerr.ActionDenied.New("terminate process")
+		}
 		if force {
 			// Their locks keep the drop waiting until they have rolled back.
 			for _, other := range users {

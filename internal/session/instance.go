@@ -30,9 +30,11 @@ import (
 
 // An Engine is a dialect and a set of concurrency rules.
 type Engine struct {
-	Name    string
-	Dialect dialect.Dialect
-	Rules   func(*mvcc.DB, *lock.Table, *dialect.Settings) isolation.Rules
+	// RolesNeedPasswords refuses an account that has no password, unless the superuser has none.
+	RolesNeedPasswords bool
+	Name               string
+	Dialect            dialect.Dialect
+	Rules              func(*mvcc.DB, *lock.Table, *dialect.Settings) isolation.Rules
 	// Faults lists the errors that a transaction can get at a point, and that a retry cures.
 	Faults func(Point, isolation.Level, *isolation.Settings) []error
 	Cures  detect.Cures

@@ -37,10 +37,14 @@ func (s *Session) searchPath() []string {
 	path := slices.Clone(s.values.SearchPath)
 	for i, schema := range path {
 		if schema == userSchema {
-			path[i] = s.info.Account.User
+			path[i] = s.roleName()
 		}
 	}
-	return path
+	if s.account().IsSuper() {
+		return path
+	}
+	role := s.role()
+	return slices.DeleteFunc(path, func(schema string) bool { return role.RequireOnSchema(schema, catalog.Usage) != nil })
 }
 
 func (h host) Resolve(name catalog.Name) (catalog.Name, error) {

@@ -47,6 +47,6 @@ func (s *Session) settle(err *error) {
 		*err = cmp.Or(s.instance.halt.Err(), *err)
 	}()
 	if s.instance.halt.Err() == nil {
-		*err = s.control.settle(*err)
+		*err = s.withhold(s.control.settle(s.withhold(*err))) // settling can change the role, and can commit
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 // openSequence returns a sequence, locked until the transaction ends. A function that is to move
 // it gives its own name.
-func (s *Session) openSequence(name catalog.Name, mover string) (*catalog.Table, error) {
+func (s *Session) openSequence(name catalog.Name, mover string, oneOf catalog.Privileges) (*catalog.Table, error) {
 	name, err := s.qualify(name, s.info.Database)
 	if err != nil {
 		return nil, err
@@ -20,7 +20,11 @@ func (s *Session) openSequence(name catalog.Name, mover string) (*catalog.Table,
 		if err := s.used.Lock(resourceOf(name), isolation.UseToWrite, s.objectTimeout(nil)); err != nil {
 			return nil, err
 		}
-		t = s.catalog().Table(name)
+		if t = s.catalog().Table(name); t != nil && t.Sequence != nil && !s.state.DrawsIdentity {
+			if err := s.requireOneOfRole(name, oneOf); err != nil {
+				return nil, err
+			}
+		}
 	}
 	switch {
 	case t == nil:
@@ -47,7 +51,7 @@ func (s *Session) noteValue(t *catalog.Table, n int64) {
 func (s *Session) forgetSequences() { s.schema.current, s.schema.last = nil, nil }
 
 func (h host) NextValue(name catalog.Name) (n int64, err error) {
-	t, err := h.openSequence(name, "nextval()")
+	t, err := h.openSequence(name, "nextval()", catalog.Usage|catalog.Update)
 	if err != nil {
 		return 0, err
 	}
@@ -74,7 +78,7 @@ func (h host) NextValue(name catalog.Name) (n int64, err error) {
 }
 
 func (h host) CurrentValue(name catalog.Name) (int64, error) {
-	t, err := h.openSequence(name, "")
+	t, err := h.openSequence(name, "", catalog.Usage|catalog.Select)
 	if err != nil {
 		return 0, err
 	}
@@ -86,7 +90,7 @@ func (h host) CurrentValue(name catalog.Name) (int64, error) {
 }
 
 func (h host) SetValue(name catalog.Name, n int64, called bool) error {
-	t, err := h.openSequence(name, "setval()")
+	t, err := h.openSequence(name, "setval()", catalog.Update)
 	if err != nil {
 		return err
 	}
@@ -113,5 +117,5 @@ func (h host) LastValue() (int64, error) {
 	if last == nil || !same(h.temporary[last.Name]) && !slices.ContainsFunc(h.catalog().Tables(last.Name.Database), same) {
 		return 0, sqlerr.NoLastValue
 	}
-	return h.schema.current[last.Number()], nil
+	return h.schema.current[last.Number()], h.requireOneOfRole(last.Name, catalog.Usage|catalog.Select)
 }

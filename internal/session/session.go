@@ -113,8 +113,10 @@ func (in *Instance) Connect(login Login) (*Session, error) {
 	account := in.keeper.Latest().Match(login.User, login.Hosts...)
 	if login.Owner {
 		account, login.User = in.Engine.superuser(), in.Engine.Superuser
-	} else if account == nil || !login.Verify(account.Verifier) {
+	} else if account == nil || in.lacksPassword(account) || !login.Verify(account.Verifier) {
 		return nil, sqlerr.LoginDenied.New(login.User, login.Hosts[0], login.passwordAnswer())
+	} else if account.NoLogin {
+		return nil, sqlerr.RoleCannotLogIn.New(login.User)
 	}
 	if login.ID == 0 {
 		login.ID = in.NewID()
@@ -242,7 +244,8 @@ func (s *Session) Ended() bool { return s.killed.Load() }
 func (s *Session) Use(database string) error {
 	switch {
 	case s.front.IsSystemDatabase(database):
-	case !s.account().CanSee(database):
+	case s.traits.Roles && s.require(catalog.Name{Database: database}, catalog.Connect) != nil,
+		!s.traits.Roles && !s.account().CanSee(database):
 		return s.databaseDenied(database)
 	case s.catalog().Database(database) == nil:
 		return sqlerr.UnknownDatabase.New(database)
@@ -256,12 +259,4 @@ func (s *Session) setDatabase(database string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.activity.Database = database
-}
-
-// account is looked up afresh each time, so that GRANT and REVOKE reach open sessions at once.
-func (s *Session) account() *catalog.Account {
-	if s.login.Owner {
-		return s.loggedIn
-	}
-	return s.catalog().Current(s.loggedIn)
 }

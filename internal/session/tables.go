@@ -52,6 +52,10 @@ func (o *opener) Open(wanted plan.Use) (t *catalog.Table, view *expr.View, err e
 	}
 	switch rights := wanted.Rights; {
 	case wanted.Indirect, rights != nil && rights.Trusted:
+	case o.traits.Roles:
+		if !wanted.InView {
+			t = o.temporary[name]
+		}
 	case rights != nil:
 		if missing := wanted.Needs &^ o.catalog().Account(rights.Definer).On(name); missing != 0 {
 			err = sqlerr.TableDenied.New(missing, rights.Definer.User, rights.Definer.Host, name.Database, name.Table)
@@ -73,6 +77,9 @@ func (o *opener) Open(wanted plan.Use) (t *catalog.Table, view *expr.View, err e
 			err = sqlerr.UnknownTable.New(name.Database, name.Table)
 		}
 	}
+	if err == nil && t != nil && o.traits.Roles {
+		err = o.checkUseByRole(wanted, t)
+	}
 	if err == nil && t != nil && t.Sequence != nil {
 		if err = sqlerr.NotATable.New(name.Table); !wanted.Write {
 			err = sqlerr.NotSupported.New("reading a sequence as a table")
@@ -85,6 +92,9 @@ func (o *opener) Open(wanted plan.Use) (t *catalog.Table, view *expr.View, err e
 }
 
 func (o *opener) CheckRead(t *catalog.Table, column string) error {
+	if o.traits.Roles && !t.Temporary {
+		return o.require(t.Name, catalog.Select)
+	}
 	if t.Temporary || o.account().On(t.Name)&catalog.Select != 0 {
 		return nil
 	}

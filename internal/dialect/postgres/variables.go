@@ -41,7 +41,7 @@ var variables = func() []*dialect.Variable {
 		reported(only("standard_conforming_strings", "on", "true")),
 		only("bytea_output", "hex"),
 		only("transaction_timeout", "0"),
-		only("role", "none"),
+		role(),
 		only("session_replication_role", "origin"),
 
 		reported(fact("server_version", Version)), fact("server_version_num", "180000"),
@@ -146,6 +146,16 @@ func zoneOf(s string) (*time.Location, bool) {
 		return time.FixedZone(s, int(hours*3600)), math.Abs(hours) < 16
 	}
 	return datum.PosixZone(s)
+}
+
+func role() *dialect.Variable {
+	v := text("role", "none")
+	v.Apply = func(s *settings, v value.Value) {
+		if s.Role = v.Str(); s.Role == "none" {
+			s.Role = ""
+		}
+	}
+	return v
 }
 
 func searchPath() *dialect.Variable {

@@ -7,7 +7,7 @@ import (
 // A CreateSchema makes a schema.
 type CreateSchema struct {
 	isDefinition
-	Name        string
+	Name, Owner string // an empty Owner is the session's role
 	IfNotExists bool
 }
 

@@ -29,6 +29,8 @@ type EditDatabase struct {
 	isDefinition
 	// Check, unless nil, may refuse it, once nobody else is making such a change.
 	Check func(*catalog.Catalog, *catalog.Database) error
+	// Permitted is set if Check tests the right to make it. Otherwise that takes CREATE on the database.
+	Permitted bool
 	// Edit changes a copy. It may be called again, so it must depend on nothing else.
 	Edit func(*catalog.Database)
 	// Number, unless nil, is first given a number that no other object has.

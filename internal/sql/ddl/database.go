@@ -21,14 +21,25 @@ func (c *change) claimDatabase(name string, needs catalog.Privileges) (exists bo
 }
 
 func (c *change) createDatabase(s *ast.CreateDatabase) error {
-	exists, err := c.claimDatabase(s.Database.Name, catalog.Create)
+	database := s.Database
+	if c.roles {
+		role := c.Session.Role()
+		if a := c.Session.FindRole(role.Name); !role.Super && (a == nil || !a.CreatesDatabases) {
+			return sqlerr.ActionDenied.New("create database")
+		}
+		var err error
+		if database.Owner, err = c.heir(database.Owner); err != nil {
+			return err
+		}
+	}
+	exists, err := c.claimDatabase(database.Name, catalog.Create)
 	if err != nil {
 		return err
 	}
 	if exists {
 		return c.excuse(s.IfNotExists, sqlerr.DatabaseExists.New(s.Database.Name))
 	}
-	c.edit = func(d *catalog.Draft) { d.PutDatabase(&s.Database) }
+	c.edit = func(d *catalog.Draft) { d.PutDatabase(&database) }
 	return nil
 }
 
@@ -64,7 +75,10 @@ func (c *change) dropDatabase(s *ast.DropDatabase) error {
 func (c *change) editDatabase(s *ast.EditDatabase) error {
 	name := c.Session.Database()
 	if !c.rowIDs { // where one lock covers the database, it is already held
-		if err := c.permit(catalog.Name{Database: name}, catalog.Create); err != nil {
+		if err := c.Session.Require(catalog.Name{Database: name}, catalog.Create); err != nil && !s.Permitted {
+			return err
+		}
+		if err := c.Session.LockDatabase(name, isolation.UseToWrite); err != nil {
 			return err
 		}
 		if err := c.Session.LockName(catalog.Name{Database: name}); err != nil {

@@ -31,6 +31,12 @@ type Session interface {
 	// Become returns a view with an account as its definer, if the session may act for it. An empty
 	// user is the session's own.
 	Become(catalog.AccountID) (catalog.View, error)
+	// Role is what the session acts as, User what it logged in as, and Founder the superuser that
+	// the data began with. FindRole returns nil for an unknown role.
+	Role() catalog.Role
+	User() string
+	Founder() string
+	FindRole(name string) *catalog.Account
 	// Qualify fills in the session's database and schema where a name has none.
 	Qualify(catalog.Name) (catalog.Name, error)
 	// Require checks privileges on a table or, if the name has no table, on a database. To
@@ -68,8 +74,8 @@ type Environment struct {
 type change struct {
 	Environment
 	txn *mvcc.Txn
-	// standard and rowIDs are as in expr.Traits.
-	standard, rowIDs bool
+	// standard, rowIDs and roles are as in expr.Traits.
+	standard, rowIDs, roles bool
 	// tables and temporary hold the new definitions so far; nil is a table that is gone.
 	tables, temporary map[catalog.Name]*catalog.Table
 	// edit, unless nil, is what else happens to the catalog.
@@ -82,7 +88,7 @@ type change struct {
 // Run makes a change, and commits it unless the schema is transactional.
 func Run(env Environment, statement ast.Definition) error {
 	traits := env.Language.Traits()
-	c := &change{Environment: env, standard: traits.Standard, rowIDs: traits.RowIDs}
+	c := &change{Environment: env, standard: traits.Standard, rowIDs: traits.RowIDs, roles: traits.Roles}
 	c.tables, c.temporary = map[catalog.Name]*catalog.Table{}, map[catalog.Name]*catalog.Table{}
 	if traits.TransactionalSchema {
 		c.txn = env.State.Txn.Data()
@@ -147,6 +153,18 @@ func (c *change) apply(statement ast.Definition) error {
 		return c.createView(s)
 	case *ast.DropViews:
 		return c.dropViews(s)
+	case *ast.CreateRole:
+		return c.createRole(s)
+	case *ast.AlterRole:
+		return c.alterRole(s)
+	case *ast.DropRoles:
+		return c.dropRoles(s)
+	case *ast.GrantRoles:
+		return c.grantRoles(s)
+	case *ast.GrantAccess:
+		return c.grantAccess(s)
+	case *ast.GiveAway:
+		return c.giveAway(s)
 	case *ast.RenameTables:
 		return c.renameTables(s)
 	}

@@ -12,15 +12,7 @@ import (
 	"github.com/isola/isola/internal/sqlerr"
 )
 
-func kindOf(t *catalog.Table) string {
-	switch {
-	case t.View != nil:
-		return kindView
-	case t.Sequence != nil:
-		return kindSequence
-	}
-	return kindTable
-}
+func kindOf(t *catalog.Table) string { return t.Securable().Noun }
 
 func describe(t *catalog.Table) string { return kindOf(t) + " " + t.Name.Local() }
 
@@ -49,7 +41,7 @@ func (c *change) alterObject(s *ast.AlterRelation) error {
 	case ix != nil:
 		return sqlerr.NotATable.New(ix.Name)
 	case s.Owner != "":
-		err = c.giveAway(t, s.Owner)
+		err = c.giveRelation(t, s.Owner)
 	case s.Rename != "":
 		return c.move(t, t.Name.Sibling(s.Rename))
 	case s.Schema != t.Name.SchemaName():
@@ -79,26 +71,6 @@ func setComment(t *catalog.Table, ix *catalog.Index, s *ast.AlterRelation) error
 		t.Index(s.Part).Comment = *s.Comment
 	default:
 		return sqlerr.NoSuchConstraint.New(s.Part, t.Name.Table)
-	}
-	return nil
-}
-
-// giveAway gives a role every right on a relation, and a view that role's rights on its sources.
-func (c *change) giveAway(t *catalog.Table, role string) error {
-	owner, err := c.Session.Become(catalog.AccountID{User: role, Host: "%"})
-	if err != nil {
-		return err
-	}
-	if t.Owner = role; t.View != nil {
-		t.View.Definer, t.View.Trusted = owner.Definer, owner.Trusted
-	}
-	c.edit = func(d *catalog.Draft) {
-		if a := d.Account(owner.Definer); a != nil && catalog.TablePrivileges&^a.On(t.Name) != 0 {
-			granted := *a
-			granted.Grants = slices.Clone(a.Grants)
-			granted.Change(t.Name, catalog.TablePrivileges, 0)
-			d.PutAccount(&granted)
-		}
 	}
 	return nil
 }

@@ -77,7 +77,12 @@ func (c *change) openRelation(name catalog.Name, kind string, needs catalog.Priv
 			return nil, sqlerr.WrongKind.New(name.Table, "an "+kind)
 		case found != kind && kind != anyKind:
 			return nil, sqlerr.WrongKind.New(name.Table, "a "+kind)
-		case t.Temporary || t.Name == locked:
+		case t.Temporary:
+			return t, nil
+		case t.Name == locked:
+			if err := c.Session.Require(t.Name, needs); err != nil {
+				return nil, err
+			}
 			return t, nil
 		}
 		unlock = c.Session.MarkLocks()
@@ -244,7 +249,7 @@ func (c *change) dropIndexes(s *ast.DropIndexes) error {
 func (c *change) truncateRelations(s *ast.Truncate) error {
 	var tables []*catalog.Table
 	add := func(name catalog.Name) error {
-		t, err := c.openRelation(name, kindTable, catalog.Drop, isolation.Exclusive)
+		t, err := c.openRelation(name, kindTable, catalog.Truncate, isolation.Exclusive)
 		if err != nil || slices.ContainsFunc(tables, isNamed(t.Name)) {
 			return err
 		}

@@ -22,8 +22,12 @@ func (c *change) createSchema(s *ast.CreateSchema) error {
 	if c.catalog().Database(c.Session.Database()).HasSchema(s.Name) && s.IfNotExists {
 		return c.excuse(true, sqlerr.SchemaExists.New(s.Name, ", skipping"))
 	}
-	schema := catalog.Schema{Name: s.Name}
-	err := c.editDatabase(&ast.EditDatabase{
+	owner, err := c.heir(s.Owner)
+	if err != nil {
+		return err
+	}
+	schema := catalog.Schema{Name: s.Name, Access: catalog.Access{Owner: owner}}
+	return c.editDatabase(&ast.EditDatabase{
 		Number: &schema.Number,
 		Check: func(_ *catalog.Catalog, d *catalog.Database) error {
 			if d.HasSchema(s.Name) {
@@ -33,12 +37,11 @@ func (c *change) createSchema(s *ast.CreateSchema) error {
 		},
 		Edit: func(d *catalog.Database) { d.Schemas = append(d.AllSchemas(), schema) },
 	})
-	return err
 }
 
 func (c *change) dropSchemas(s *ast.DropSchemas) error {
 	database := catalog.Name{Database: c.Session.Database()}
-	if err := c.permit(database, catalog.Drop); err != nil {
+	if err := c.Session.LockDatabase(database.Database, isolation.UseToWrite); err != nil {
 		return err
 	}
 	for _, schema := range s.Names {
@@ -49,12 +52,14 @@ func (c *change) dropSchemas(s *ast.DropSchemas) error {
 			return sqlerr.UnknownSchema.New(schema)
 		case !exists:
 			c.State.Note(sqlerr.SkippedMissing.New("schema", schema))
+		case !c.Session.Role().Owns(c.catalog().Database(database.Database).Schema(schema).Access):
+			return sqlerr.NotOwner.New(catalog.OfSchema.Noun, schema)
 		}
 		if err := c.emptySchema(database.In(schema), s.Cascade); err != nil {
 			return err
 		}
 	}
-	return c.editDatabase(&ast.EditDatabase{Edit: func(d *catalog.Database) {
+	return c.editDatabase(&ast.EditDatabase{Permitted: true, Edit: func(d *catalog.Database) {
 		d.Schemas = slices.DeleteFunc(d.AllSchemas(), func(x catalog.Schema) bool { return slices.Contains(s.Names, x.Name) })
 		without(&d.Extensions, func(x catalog.Extension) bool { return slices.Contains(s.Names, x.Schema) })
 		without(&d.Enums, func(x catalog.Enum) bool { return slices.Contains(s.Names, x.Schema) })

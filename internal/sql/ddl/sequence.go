@@ -18,7 +18,7 @@ func (c *change) createSequence(s *ast.CreateSequence) error {
 		err = c.permit(name, catalog.Create)
 	}
 	if err == nil {
-		err = c.addSequence(name, false, s.Options)
+		err = c.addSequence(name, c.newAccess().Owner, false, s.Options)
 	}
 	if err == nil {
 		err = c.ownedBy(c.table(name, false), s.Options.OwnedBy)
@@ -26,8 +26,8 @@ func (c *change) createSequence(s *ast.CreateSequence) error {
 	return c.excuseExisting(s.IfNotExists, name.Table, err)
 }
 
-func (c *change) addSequence(name catalog.Name, temporary bool, options ast.SequenceOptions) (err error) {
-	t := &catalog.Table{Name: name, Temporary: temporary, ExactNames: true, Indexes: []*catalog.Index{{}}}
+func (c *change) addSequence(name catalog.Name, owner string, temporary bool, options ast.SequenceOptions) (err error) {
+	t := &catalog.Table{Name: name, Access: catalog.Access{Owner: owner}, Temporary: temporary, ExactNames: true, Indexes: []*catalog.Index{{}}}
 	if err = c.claim(name, temporary, kindSequence); err != nil {
 		return err
 	}
@@ -86,7 +86,7 @@ func (e *editor) ownSequence(column *catalog.Column, options ast.SequenceOptions
 	name := e.t.Name.Sibling(cmp.Or(options.Name, GenerateName(e.t.Name.Table, []string{column.Name}, "seq", e.relationTaken)))
 	column.Sequence, column.Default, column.NotNull = name.Table, catalog.NextValueOf(name), true
 	options.Size = column.Type.Size
-	return e.addSequence(name, e.t.Temporary, options)
+	return e.addSequence(name, e.t.Owner, e.t.Temporary, options)
 }
 
 // eachSequence locks and visits the sequences that some of a table's columns own.

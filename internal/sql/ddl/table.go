@@ -33,6 +33,7 @@ func (c *change) createTable(s *ast.CreateTable) error {
 		t.ForeignKeys = nil
 	}
 	t.Name, t.Temporary, t.ExactNames = name, s.Temporary, c.standard && !c.rowIDs
+	t.Access = c.newAccess()
 	changes, err := c.expandLikes(s.Changes)
 	if err != nil {
 		return err

@@ -28,13 +28,14 @@ func (c *change) createView(s *ast.CreateView) error {
 		return err
 	}
 	t := &catalog.Table{Name: name, View: new(s.View), Indexes: []*catalog.Index{{}}, ExactNames: c.standard && !c.rowIDs, Source: s.Source, Spelling: name.Table}
+	t.Access = c.newAccess()
 	if err := c.bindView(t, s.Columns); err != nil {
 		return err
 	}
 	if old == nil {
 		t.Indexes[0].Data, err = c.createData(nil, false)
 	} else if t.Indexes, t.Comment = old.Clone().Indexes, old.Comment; c.standard {
-		t.Owner, t.View.Definer, t.View.Trusted = old.Owner, old.View.Definer, old.View.Trusted
+		t.Access, t.View.Definer, t.View.Trusted = old.Access, old.View.Definer, old.View.Trusted
 		err = checkReplacement(old, t)
 	}
 	if err == nil {

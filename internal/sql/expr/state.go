@@ -31,6 +31,8 @@ type Settings struct {
 
 // State is what the closures of a session's plans share about the statement that is running.
 type State struct {
+	// DrawsIdentity is set while an identity column gets its value, which takes no privilege on the sequence.
+	DrawsIdentity bool
 	*Settings
 	Txn         isolation.Txn
 	Interrupted func() error

@@ -14,6 +14,8 @@ type Traits struct {
 	// ErrorsAbort makes any error fail the transaction until it is rolled back. The statements of
 	// one message share a transaction, and settings follow transactions.
 	ErrorsAbort bool
+	// Roles keeps an owner and privileges with each object, as catalog.Role reads them.
+	Roles bool
 	// Permissive relaxes Standard as SQLite does: names have no case, every clause sees the select
 	// list's, a column need not be grouped, and a subquery's first row stands for it.
 	Permissive bool

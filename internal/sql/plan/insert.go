@@ -30,7 +30,11 @@ func (p *planner) insert(s *ast.Insert, changes *exec.Changes) (*relation, error
 	if err != nil {
 		return nil, err
 	}
+	refs := len(t.refs)
 	r, err := t.returning(s.Returning, t.source, existing, t.source)
+	if err == nil && len(t.refs) > refs {
+		err = t.Tables.CheckRead(t.source.named(), t.refs[refs].Name)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -222,6 +226,11 @@ func (t *target) upsert(s *ast.Insert, in *exec.Inserter, selected *selection) (
 func (t *target) onConflict(clause *ast.OnConflict, in *exec.Inserter) (_ *source, err error) {
 	if clause == nil {
 		return nil, nil
+	}
+	if clause.Constraint != "" || len(clause.Columns)+len(clause.Exprs) > 0 { // to name a key is to read it
+		if err := t.Tables.CheckRead(t.source.named(), ""); err != nil {
+			return nil, err
+		}
 	}
 	c := &exec.Conflict{Strength: isolation.NoKeyUpdate}
 	in.Conflict = c

@@ -146,6 +146,15 @@ func (t *target) column(name *ast.Column, clause string) (*column, error) {
 // columnDefault returns what a column gets when it is given nothing.
 func (p *planner) columnDefault(c *column) (term, error) {
 	switch definition := c.Source; {
+	case definition.Identity:
+		t, err := p.bindDefinition(c.source, definition.Default, "DEFAULT")
+		draw, state := t.Eval, p.State
+		t.Eval = func() (value.Value, error) {
+			state.DrawsIdentity = true
+			defer func() { state.DrawsIdentity = false }()
+			return draw()
+		}
+		return t, err
 	case definition.Default != "":
 		return p.bindDefinition(c.source, definition.Default, "DEFAULT")
 	case !definition.NotNull || definition.AutoIncrement || definition.Generated != "" || p.Standard:

@@ -46,7 +46,7 @@ func Describe(err error) *sqlerr.Report {
 		}
 		return fmt.Sprintf(text, args...)
 	}
-	for _, topic := range []forms{concurrency, control, schema, statement, query, references} {
+	for _, topic := range []forms{concurrency, control, schema, statement, query, references, roles} {
 		if f, ok := topic[condition]; ok {
 			return &sqlerr.Report{
 				State: f.state, Message: fill(f.message), Detail: fill(f.detail), Hint: fill(f.hint),

@@ -162,7 +162,7 @@ func formatType(c call) (value.Value, error) {
 func asUser(named int, test func(c call, role string) (value.Value, error)) body {
 	return func(c call) (value.Value, error) {
 		if named == 0 {
-			return test(c, c.host.Info().Account.User)
+			return test(c, c.currentRole())
 		}
 		oid, err := c.oid(datum.Regrole)
 		if err != nil {
@@ -173,7 +173,7 @@ func asUser(named int, test func(c call, role string) (value.Value, error)) body
 	}
 }
 
-// holdsAny tests the list of privileges in the last argument. One that stands for zero is everyone's.
+// holdsAny tests the list of privileges in the last argument.
 func (c call) holdsAny(held catalog.Privileges, known map[string]catalog.Privileges) (value.Value, error) {
 	holds := false
 	for word := range strings.SplitSeq(c.text(len(c.args)-1), ",") {
@@ -190,8 +190,8 @@ func (c call) holdsAny(held catalog.Privileges, known map[string]catalog.Privile
 }
 
 var relationPrivileges = map[string]catalog.Privileges{
-	"SELECT": catalog.Select, "INSERT": catalog.Insert, "UPDATE": catalog.Update, "DELETE": catalog.Delete, "TRUNCATE": catalog.Drop,
-	"REFERENCES": catalog.References, "TRIGGER": catalog.Trigger, "MAINTAIN": catalog.Alter, "USAGE": 0,
+	"SELECT": catalog.Select, "INSERT": catalog.Insert, "UPDATE": catalog.Update, "DELETE": catalog.Delete, "TRUNCATE": catalog.Truncate,
+	"REFERENCES": catalog.References, "TRIGGER": catalog.Trigger, "MAINTAIN": catalog.Maintain, "USAGE": catalog.Usage,
 }
 
 func mayUseRelation(c call, role string) (value.Value, error) {
@@ -202,29 +202,44 @@ func mayUseRelation(c call, role string) (value.Value, error) {
 	case r.Table == nil:
 		return c.holdsAny(catalog.Select, relationPrivileges)
 	default:
-		return c.holdsAny(c.directory().Privileges(role, r.Table.Name), relationPrivileges)
+		return c.holdsAny(c.held(role, r.Table.Securable(), r.Table.Access), relationPrivileges)
 	}
 }
 
 func mayUseSchema(c call, role string) (value.Value, error) {
-	if _, err := c.oid(datum.Regnamespace); err != nil {
+	oid, err := c.oid(datum.Regnamespace)
+	if err != nil {
 		return value.Null, err
 	}
-	held := c.directory().Privileges(role, catalog.Name{Database: c.host.Info().Database})
-	return c.holdsAny(held, map[string]catalog.Privileges{"USAGE": 0, "CREATE": catalog.Create})
+	return c.holdsAny(c.held(role, catalog.OfSchema, c.directory().SchemaAccess(oid)), map[string]catalog.Privileges{"USAGE": catalog.Usage, "CREATE": catalog.Create})
 }
 
 func mayUseDatabase(c call, role string) (value.Value, error) {
 	if c.host.Catalog().Database(c.text(0)) == nil {
 		return value.Null, failure.New("3D000", `database "%s" does not exist`, c.text(0))
 	}
-	return c.holdsAny(c.directory().Privileges(role, catalog.Name{Database: c.text(0)}),
-		map[string]catalog.Privileges{"CONNECT": 0, "CREATE": catalog.Create, "TEMP": catalog.CreateTemporary, "TEMPORARY": catalog.CreateTemporary})
+	return c.holdsAny(c.held(role, catalog.OfDatabase, c.host.Catalog().Database(c.text(0)).Access),
+		map[string]catalog.Privileges{"CONNECT": catalog.Connect, "CREATE": catalog.Create, "TEMP": catalog.CreateTemporary, "TEMPORARY": catalog.CreateTemporary})
 }
 
-// hasRole holds for a role itself and for a superuser, since no role has members.
+// held returns a role's privileges on an object, which only its owner can pass on.
+func (c call) held(name string, kind catalog.Securable, a catalog.Access) catalog.Privileges {
+	role := c.directory().Role(name)
+	if role.Owns(a) {
+		return role.On(kind, a) | catalog.GrantOption
+	}
+	return role.On(kind, a)
+}
+
+func (c call) currentRole() string {
+	return cmp.Or(c.host.Values(false).Role, c.host.Info().Account.User)
+}
+
 func hasRole(c call, role string) (value.Value, error) {
 	oid, err := c.oid(datum.Regrole)
 	d := c.directory()
-	return value.Bool(d.RoleName(oid) == role || d.Privileges(role, catalog.Name{})&catalog.Super != 0), err
+	if strings.EqualFold(c.text(len(c.args)-1), "USAGE") {
+		return value.Bool(d.Role(role).Owns(catalog.Access{Owner: d.RoleName(oid)})), err
+	}
+	return value.Bool(d.Catalog.MayBecome(d.Account(role), d.RoleName(oid))), err
 }

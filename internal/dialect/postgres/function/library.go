@@ -35,7 +35,7 @@ func New(host dialect.Host) *Library {
 
 // Traits implements expr.Language.
 func (*Library) Traits() expr.Traits {
-	return expr.Traits{LateLocks: true, Standard: true, TransactionalSchema: true, ErrorsAbort: true}
+	return expr.Traits{LateLocks: true, Standard: true, TransactionalSchema: true, ErrorsAbort: true, Roles: true}
 }
 
 // A call is the arguments of a function.

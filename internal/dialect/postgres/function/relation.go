@@ -92,7 +92,7 @@ func (l *Library) catalogGenerator(name string, args []expr.Expr) *expr.Generato
 func (l *Library) sequenceData(args []value.Value, yield func(...value.Value) error) error {
 	d := l.System.Directory()
 	r := d.Relation(int(args[0].Int()))
-	if r == nil || r.Table == nil || r.Table.Sequence == nil || !d.MayUse(r) {
+	if r == nil || r.Table == nil || r.Table.Sequence == nil || !d.Holds(r, catalog.Select) {
 		return yield(value.Null, value.Null)
 	}
 	last, called, err := system.SequenceState(r.Table)

@@ -16,7 +16,8 @@ import (
 var sessionFunctions = []builtin{
 	{"version() text", func(c call) (value.Value, error) { return text(c.Version) }},
 	{"current_database current_catalog() name", func(c call) (value.Value, error) { return text(c.host.Info().Database) }},
-	{"current_user session_user current_role user() name", func(c call) (value.Value, error) { return text(c.host.Info().Account.User) }},
+	{"current_user current_role user() name", func(c call) (value.Value, error) { return text(c.currentRole()) }},
+	{"session_user() name", func(c call) (value.Value, error) { return text(c.host.Info().Account.User) }},
 	{"current_schema() name", func(c call) (value.Value, error) {
 		if schemas := c.host.Schemas(); len(schemas) > 0 {
 			return text(schemas[0])

@@ -1,6 +1,8 @@
 package syntax
 
 import (
+	"cmp"
+	"regexp"
 	"strings"
 
 	pg "github.com/sqlc-dev/oliphant/ast"
@@ -10,76 +12,152 @@ import (
 	"github.com/isola/isola/internal/sql/ast"
 )
 
-// A role may connect from anywhere.
-func login(name string) ast.Login {
-	return ast.Login{AccountID: catalog.AccountID{User: name, Host: "%"}}
-}
+func (t *translator) role(n *pg.Node) string { return t.roleOf(n.GetRoleSpec()) }
 
-func role(n *pg.Node) ast.Login { return roleOf(n.GetRoleSpec()) }
-
-func roleOf(r *pg.RoleSpec) ast.Login {
-	without("the role PUBLIC", r.Roletype == pg.RoleSpecType_ROLESPEC_PUBLIC)
-	if r.Roletype != pg.RoleSpecType_ROLESPEC_CSTRING {
-		return ast.Login{}
+// roleOf returns a role's name, which is empty for the current one.
+func (t *translator) roleOf(r *pg.RoleSpec) string {
+	switch r.GetRoletype() {
+	case pg.RoleSpecType_ROLESPEC_PUBLIC:
+		return catalog.Public
+	case pg.RoleSpecType_ROLESPEC_SESSION_USER:
+		return t.host.Info().Account.User
+	default:
+		without("the predefined role "+r.GetRolename(), strings.HasPrefix(r.GetRolename(), systemPrefix) && r.GetRolename() != catalog.DatabaseOwner)
+		return r.GetRolename()
 	}
-	return login(r.Rolename)
 }
 
-func createRole(s *pg.CreateRoleStmt) ast.Statement {
-	l, canLogin := login(s.Role), s.StmtType == pg.RoleStmtType_ROLESTMT_USER
+// currentRole is for the checks that a statement makes when it runs.
+func (t *translator) currentRole() catalog.Role {
+	return t.host.Catalog().Role(t.host.Account(), t.host.Info().Database)
+}
+
+func (t *translator) createRole(s *pg.CreateRoleStmt) ast.Statement {
+	if strings.HasPrefix(s.Role, systemPrefix) {
+		fail("42939", `role name "%s" is reserved`, s.Role)
+	}
+	create := &ast.CreateRole{Change: ast.AlterRole{Name: s.Role, Login: new(s.StmtType == pg.RoleStmtType_ROLESTMT_USER)}}
 	for _, option := range options(s.Options) {
-		canLogin = canLogin || option.Defname == "canlogin"
-		setRoleOption(&l, option)
+		if option.Defname == "addroleto" {
+			create.Groups = each(option.Arg.GetList().GetItems(), t.role)
+		} else {
+			setRoleOption(&create.Change, option)
+		}
 	}
-	without("a role that cannot log in", !canLogin)
-	return &ast.Accounts{Op: ast.CreateUser, Logins: []ast.Login{l}}
+	return create
 }
 
-func alterRole(s *pg.AlterRoleStmt) ast.Statement {
-	l, op := roleOf(s.Role), ast.AlterUser
+func (t *translator) alterRole(s *pg.AlterRoleStmt) ast.Statement {
+	change := &ast.AlterRole{Name: t.roleOf(s.Role)}
 	for _, option := range options(s.Options) {
-		setRoleOption(&l, option)
+		setRoleOption(change, option)
 	}
-	if l.Verifier != nil {
-		op = ast.SetPassword
-	}
-	return &ast.Accounts{Op: op, Logins: []ast.Login{l}}
+	return change
 }
 
-func setRoleOption(l *ast.Login, option *pg.DefElem) {
+func setRoleOption(change *ast.AlterRole, option *pg.DefElem) {
 	switch option.Defname {
 	case "password":
-		password := spelling(option.Arg)
-		// An account with no verifier would let anyone in, where PostgreSQL's lets nobody.
-		without("an empty password", password == "")
-		without("a password that is already hashed", strings.HasPrefix(password, "SCRAM-SHA-256$") || len(password) == 35 && strings.HasPrefix(password, "md5"))
-		l.Verifier = new(scram.Verifier(password))
+		change.Verifier = new(verifierOf(option.Arg.GetString_().GetSval()))
 	case "canlogin":
-		without("a role that cannot log in", !enabled(option))
+		change.Login = new(enabled(option))
+	case "superuser":
+		change.Super = new(enabled(option))
+	case "inherit":
+		change.Inherit = new(enabled(option))
+	case "createdb":
+		change.CreateDatabases = new(enabled(option))
+	case "createrole", "isreplication", "bypassrls": // a superuser has them, and no other role can
+		without("the role option "+spaced(strings.TrimPrefix(option.Defname, "is")), enabled(option) && (change.Super == nil || !*change.Super))
 	default:
 		unsupported("the role option " + spaced(option.Defname))
 	}
 }
 
-var tablePrivileges = map[string]catalog.Privileges{
-	"select": catalog.Select, "insert": catalog.Insert, "update": catalog.Update, "delete": catalog.Delete, "references": catalog.References,
+var (
+	scramVerifier = regexp.MustCompile(`^SCRAM-SHA-256\$[1-9]\d{0,6}:[\w+/=]+\$[\w+/]{43}=:[\w+/]{43}=$`)
+	md5Verifier   = regexp.MustCompile(`^md5[0-9a-f]{32}$`)
+)
+
+// verifierOf takes a password, or the verifier that psql and pg_dumpall send in its place.
+func verifierOf(password string) []byte {
+	if without("a password hashed with MD5", md5Verifier.MatchString(password)); scramVerifier.MatchString(password) {
+		return []byte(password)
+	}
+	return scram.Verifier(password)
+}
+
+func grantTag(isGrant bool) string {
+	if isGrant {
+		return "GRANT"
+	}
+	return "REVOKE"
+}
+
+func (t *translator) grantRoles(s *pg.GrantRoleStmt) (ast.Statement, string) {
+	g := &ast.GrantRoles{Revoke: !s.IsGrant, Members: each(s.GranteeRoles, t.role)}
+	for _, n := range s.GrantedRoles {
+		g.Groups = append(g.Groups, t.roleOf(&pg.RoleSpec{Rolename: n.GetAccessPriv().PrivName}))
+	}
+	for _, option := range options(s.Opt) {
+		without("the "+spaced(option.Defname)+" option of a membership", option.Defname != "inherit" || g.Revoke)
+		g.Inherit = new(enabled(option))
+	}
+	return g, grantTag(s.IsGrant) + " ROLE"
+}
+
+var privileges = map[string]catalog.Privileges{
+	"select": catalog.Select, "insert": catalog.Insert, "update": catalog.Update, "delete": catalog.Delete, "truncate": catalog.Truncate,
+	"references": catalog.References, "trigger": catalog.Trigger, "maintain": catalog.Maintain, "usage": catalog.Usage,
+	"create": catalog.Create, "connect": catalog.Connect, "temp": catalog.CreateTemporary, "temporary": catalog.CreateTemporary,
+}
+
+var securables = map[pg.ObjectType]catalog.Securable{
+	pg.ObjectType_OBJECT_TABLE: catalog.OfTable, pg.ObjectType_OBJECT_SEQUENCE: catalog.OfSequence, pg.ObjectType_OBJECT_SCHEMA: catalog.OfSchema,
+	pg.ObjectType_OBJECT_DATABASE: catalog.OfDatabase, pg.ObjectType_OBJECT_TYPE: catalog.OfType,
+}
+
+// secured returns an object's name as ast.GrantAccess has it.
+func (t *translator) secured(kind catalog.Securable, n *pg.Node) catalog.Name {
+	switch {
+	case kind == catalog.OfDatabase:
+		return catalog.Name{Database: n.GetString_().GetSval()}
+	case kind == catalog.OfType:
+		return t.dottedName(n)
+	case n.GetRangeVar() != nil:
+		return t.tableName(n.GetRangeVar())
+	}
+	return catalog.Name{Schema: n.GetString_().GetSval()}
 }
 
 func (t *translator) grant(s *pg.GrantStmt) (ast.Statement, string) {
-	tag := "GRANT"
-	if !s.IsGrant {
-		tag = "REVOKE"
+	tag := grantTag(s.IsGrant)
+	if isRoutine(s.Objtype) {
+		return &ast.Skipped{What: tag + " ON " + objectName(s.Objtype)}, tag
 	}
-	without(tag+" ON "+objectName(s.Objtype), s.Objtype != pg.ObjectType_OBJECT_TABLE)
-	without(tag+" on several tables at once", s.Targtype != pg.GrantTargetType_ACL_TARGET_OBJECT || len(s.Objects) > 1)
+	kind, known := securables[s.Objtype]
+	without(tag+" ON "+objectName(s.Objtype), !known || kind == catalog.OfType)
 	without("GRANT OPTION", s.GrantOption)
 	without("GRANTED BY", s.Grantor != nil)
-	g := &ast.Grant{Revoke: !s.IsGrant, All: len(s.Privileges) == 0, On: t.tableNames(s.Objects)[0], Logins: each(s.Grantees, role)}
+	g := &ast.GrantAccess{Revoke: !s.IsGrant, Kind: kind, Roles: each(s.Grantees, t.role)}
+	g.Names = each(s.Objects, func(n *pg.Node) catalog.Name { return t.secured(kind, n) })
 	for _, n := range s.Privileges {
 		without("a privilege on columns", len(n.GetAccessPriv().Cols) > 0)
-		privilege, ok := tablePrivileges[n.GetAccessPriv().PrivName]
-		without("the privilege "+spaced(n.GetAccessPriv().PrivName), !ok)
-		g.Privileges |= privilege
+		privilege, ok := privileges[n.GetAccessPriv().PrivName]
+		if g.Privileges |= privilege; !ok {
+			fail("42601", `unrecognized privilege type "%s"`, n.GetAccessPriv().PrivName)
+		}
 	}
 	return g, tag
+}
+
+func (t *translator) alterOwner(s *pg.AlterOwnerStmt) ast.Statement {
+	kind, known := securables[s.ObjectType]
+	without("OWNER TO for a "+objectName(s.ObjectType), !known)
+	return &ast.GiveAway{Kind: kind, Name: t.secured(kind, s.Object), Owner: t.roleOf(s.Newowner)}
+}
+
+// currentName returns the name of the role that the session acts as.
+func (t *translator) currentName() string {
+	return cmp.Or(t.currentRole().Name, t.host.Info().Account.User)
 }

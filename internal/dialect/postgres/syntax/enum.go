@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -75,13 +76,15 @@ func (t *translator) createEnum(s *pg.CreateEnumStmt) ast.Statement {
 		*e = e.WithLabel(i, checkLabel(label))
 	}
 	return &ast.EditDatabase{
-		Number: &e.Number, Edit: func(d *catalog.Database) { d.Enums = append(d.Enums, *e) },
+		Permitted: true,
+		Number:    &e.Number, Edit: func(d *catalog.Database) { d.Enums = append(d.Enums, *e) },
 		Check: func(_ *catalog.Catalog, d *catalog.Database) error {
 			schemas := slices.Concat(words(s.TypeName[:len(s.TypeName)-1]), t.host.Schemas(), []string{""})
 			if e.Schema = schemas[0]; !d.HasSchema(e.Schema) {
 				return failure.New("3F000", `schema "%s" does not exist`, e.Schema)
 			}
-			return nameIsFree(d, *e)
+			e.Owner = t.currentName()
+			return cmp.Or(t.currentRole().RequireOnSchema(e.Schema, catalog.Create), nameIsFree(d, *e))
 		},
 	}
 }
@@ -89,13 +92,14 @@ func (t *translator) createEnum(s *pg.CreateEnumStmt) ast.Statement {
 func (t *translator) changeEnum(name []*pg.Node, change func(*catalog.Database, catalog.Enum) (catalog.Enum, error)) ast.Statement {
 	var changed catalog.Enum
 	return &ast.EditDatabase{
+		Permitted: true,
 		Check: func(_ *catalog.Catalog, d *catalog.Database) (err error) {
 			i := d.FindEnum(builtin(name), t.host.Schemas())
 			if i < 0 {
 				return datum.UnknownType(builtin(name))
 			}
 			changed, err = change(d, d.Enums[i])
-			return err
+			return cmp.Or(t.currentRole().RequireOwner(catalog.OfType, d.Enums[i].Access, d.Enums[i].Name), err)
 		},
 		Edit: func(d *catalog.Database) {
 			if i := slices.IndexFunc(d.Enums, func(e catalog.Enum) bool { return e.Number == changed.Number }); i >= 0 {
@@ -131,6 +135,7 @@ func alterLabel(e catalog.Enum, s *pg.AlterEnumStmt) (catalog.Enum, error) {
 func (t *translator) dropEnums(s *pg.DropStmt) ast.Statement {
 	dropped := map[uint64]bool{}
 	return &ast.EditDatabase{
+		Permitted: true,
 		Edit: func(d *catalog.Database) {
 			d.Enums = slices.DeleteFunc(d.Enums, func(e catalog.Enum) bool { return dropped[e.Number] })
 		},
@@ -142,6 +147,9 @@ func (t *translator) dropEnums(s *pg.DropStmt) ast.Statement {
 					continue
 				} else if i < 0 {
 					return datum.UnknownType(name)
+				}
+				if err := t.currentRole().RequireOwner(catalog.OfType, d.Enums[i].Access, name); err != nil {
+					return err
 				}
 				used := slices.ContainsFunc(c.Tables(d.Name), func(t *catalog.Table) bool { return slices.ContainsFunc(t.Columns, d.Enums[i].IsTypeOf) })
 				if dropped[d.Enums[i].Number] = true; used && s.Behavior == cascade {

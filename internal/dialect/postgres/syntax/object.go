@@ -20,11 +20,11 @@ var routineKinds = []pg.ObjectType{
 	pg.ObjectType_OBJECT_FUNCTION, pg.ObjectType_OBJECT_PROCEDURE, pg.ObjectType_OBJECT_ROUTINE, pg.ObjectType_OBJECT_TRIGGER,
 }
 
+func isRoutine(kind pg.ObjectType) bool { return slices.Contains(routineKinds, kind) }
+
 // routine returns a statement about a routine or a trigger, or nil for any other.
 func (t *translator) routine(n *pg.Node) (ast.Statement, string) {
-	about := func(kinds ...pg.ObjectType) bool {
-		return slices.ContainsFunc(kinds, func(kind pg.ObjectType) bool { return slices.Contains(routineKinds, kind) })
-	}
+	about := func(kinds ...pg.ObjectType) bool { return slices.ContainsFunc(kinds, isRoutine) }
 	if n.GetCreateFunctionStmt() == nil && n.GetCreateTrigStmt() == nil && n.GetAlterFunctionStmt() == nil &&
 		!about(n.GetDropStmt().GetRemoveType(), n.GetCommentStmt().GetObjtype(), n.GetAlterOwnerStmt().GetObjectType(), n.GetRenameStmt().GetRenameType()) {
 		return nil, ""
@@ -56,13 +56,15 @@ func (t *translator) object(n *pg.Node) (ast.Statement, string) {
 		if strings.HasPrefix(name, systemPrefix) || name == "" || name == informationSchema {
 			fail("42939", `unacceptable schema name "%s"`, name)
 		}
-		return &ast.CreateSchema{Name: name, IfNotExists: c.IfNotExists}, "CREATE SCHEMA"
+		return &ast.CreateSchema{Name: name, Owner: t.roleOf(c.Authrole), IfNotExists: c.IfNotExists}, "CREATE SCHEMA"
 	case *pg.Node_AlterObjectSchemaStmt:
 		c := s.AlterObjectSchemaStmt
 		without("SET SCHEMA of a "+objectName(c.ObjectType), !slices.Contains(relationKinds, c.ObjectType))
 		return &ast.AlterRelation{Name: t.tableName(c.Relation), IfExists: c.MissingOk, Schema: c.Newschema}, "ALTER " + objectName(c.ObjectType)
-	case *pg.Node_AlterOwnerStmt: // no right follows from owning these
-		return &ast.Nothing{}, "ALTER " + objectName(s.AlterOwnerStmt.ObjectType)
+	case *pg.Node_AlterOwnerStmt:
+		if !isRoutine(s.AlterOwnerStmt.ObjectType) {
+			return t.alterOwner(s.AlterOwnerStmt), "ALTER " + objectName(s.AlterOwnerStmt.ObjectType)
+		}
 	case *pg.Node_AlterSeqStmt:
 		c := s.AlterSeqStmt
 		return &ast.AlterSequence{Name: t.tableName(c.Sequence), IfExists: c.MissingOk, Options: t.sequenceOptions(c.Options)}, "ALTER SEQUENCE"
@@ -89,7 +91,7 @@ func (t *translator) comment(s *pg.CommentStmt) ast.Statement {
 		without("COMMENT on another database", name != t.host.Info().Database)
 		return &ast.EditDatabase{Edit: func(d *catalog.Database) { d.Comment = s.Comment }}
 	case pg.ObjectType_OBJECT_SCHEMA:
-		return &ast.EditDatabase{Check: needsSchema(name), Edit: func(d *catalog.Database) {
+		return &ast.EditDatabase{Permitted: true, Check: t.ownsSchema(name), Edit: func(d *catalog.Database) {
 			d.Schemas = d.AllSchemas()
 			d.Schemas[slices.IndexFunc(d.Schemas, func(x catalog.Schema) bool { return x.Name == name })].Comment = s.Comment
 		}}
@@ -99,6 +101,15 @@ func (t *translator) comment(s *pg.CommentStmt) ast.Statement {
 	}
 	without("COMMENT ON "+objectName(s.Objtype), !slices.Contains(relationKinds, s.Objtype))
 	return &ast.AlterRelation{Name: t.dottedName(s.Object), Comment: &s.Comment}
+}
+
+func (t *translator) ownsSchema(name string) func(*catalog.Catalog, *catalog.Database) error {
+	return func(_ *catalog.Catalog, d *catalog.Database) error {
+		if !d.HasSchema(name) {
+			return sqlerr.UnknownSchema.New(name)
+		}
+		return t.currentRole().RequireOwner(catalog.OfSchema, d.Schema(name).Access, name)
+	}
 }
 
 func needsSchema(name string) func(*catalog.Catalog, *catalog.Database) error {

@@ -59,8 +59,11 @@ func (t *translator) definition(n *pg.Node) (ast.Statement, string) {
 func isTemporary(r *pg.RangeVar) bool { return r.Relpersistence == "t" }
 
 func createDatabase(s *pg.CreatedbStmt) ast.Statement {
+	database := catalog.Database{Name: s.Dbname, Collation: namedType("text", nil).Collation}
 	for _, option := range options(s.Options) {
 		switch argument := spelling(option.Arg); option.Defname {
+		case "owner":
+			database.Owner = argument
 		case "encoding":
 			checkEncoding(argument)
 		case "template":
@@ -71,7 +74,7 @@ func createDatabase(s *pg.CreatedbStmt) ast.Statement {
 			unsupported("the database option " + spaced(option.Defname))
 		}
 	}
-	return &ast.CreateDatabase{Database: catalog.Database{Name: s.Dbname, Collation: namedType("text", nil).Collation}}
+	return &ast.CreateDatabase{Database: database}
 }
 
 // createTable accepts storage parameters and UNLOGGED, which change no result.
@@ -98,7 +101,7 @@ func (t *translator) createTable(s *pg.CreateStmt) ast.Statement {
 
 func (t *translator) alterTable(s *pg.AlterTableStmt) ast.Statement {
 	if c := s.Cmds[0].GetAlterTableCmd(); c.Subtype == pg.AlterTableType_AT_ChangeOwner && len(s.Cmds) == 1 {
-		return &ast.AlterRelation{Name: t.tableName(s.Relation), IfExists: s.MissingOk, Owner: cmp.Or(c.Newowner.Rolename, t.host.Info().Account.User)}
+		return &ast.AlterRelation{Name: t.tableName(s.Relation), IfExists: s.MissingOk, Owner: cmp.Or(t.roleOf(c.Newowner), t.currentName())}
 	}
 	without("ALTER "+objectName(s.Objtype), s.Objtype != pg.ObjectType_OBJECT_TABLE)
 	if !s.MissingOk && !slices.ContainsFunc(s.Cmds, changesDefinition) {

@@ -60,11 +60,13 @@ func (t *translator) statement(n *pg.Node) (ast.Statement, string) {
 	case *pg.Node_CheckPointStmt:
 		return &ast.Nothing{}, "CHECKPOINT"
 	case *pg.Node_CreateRoleStmt:
-		return createRole(s.CreateRoleStmt), "CREATE ROLE"
+		return t.createRole(s.CreateRoleStmt), "CREATE ROLE"
 	case *pg.Node_AlterRoleStmt:
-		return alterRole(s.AlterRoleStmt), "ALTER ROLE"
+		return t.alterRole(s.AlterRoleStmt), "ALTER ROLE"
 	case *pg.Node_DropRoleStmt:
-		return &ast.Accounts{Op: ast.DropUser, Logins: each(s.DropRoleStmt.Roles, role), Optional: s.DropRoleStmt.MissingOk}, "DROP ROLE"
+		return &ast.DropRoles{Names: each(s.DropRoleStmt.Roles, t.role), IfExists: s.DropRoleStmt.MissingOk}, "DROP ROLE"
+	case *pg.Node_GrantRoleStmt:
+		return t.grantRoles(s.GrantRoleStmt)
 	case *pg.Node_GrantStmt:
 		return t.grant(s.GrantStmt)
 	}

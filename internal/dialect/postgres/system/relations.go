@@ -47,7 +47,6 @@ var relationSources = map[string]source{
 var methods = map[string]int{"heap": 2, "btree": 403, "hash": 405, "gist": 783, "gin": 2742, "brin": 3580, "spgist": 4000}
 
 func listClasses(d *Directory, add func(...any)) {
-	acls := d.accessLists()
 	for _, r := range d.relations {
 		t, method, table := cmp.Or(r.Table, &catalog.Table{}), 0, r.kind == "r"
 		var options any
@@ -61,7 +60,7 @@ func listClasses(d *Directory, add func(...any)) {
 		}
 		add(r.OID, r.Name.Table, d.schemas[r.schema], d.roles[d.owner(r)], method, pick(r.kind == "v", 0, r.OID), table && len(t.Indexes) > 1,
 			pick(t.Temporary, "t", "p"), r.kind, len(r.columns), pick(table, len(t.Checks), 0), r.kind == "v", table && d.hasForeignKeys(t),
-			pick(table, "d", "n"), orNull(acls[r] != nil, datum.Array(acls[r])), options)
+			pick(table, "d", "n"), r.accessList(), options)
 	}
 }
 
@@ -238,6 +237,6 @@ func listSequences(d *Directory, add func(...any)) {
 		last, called, err := SequenceState(r.Table)
 		d.failed = cmp.Or(d.failed, err)
 		add(r.schema, r.Name.Table, d.owner(r), datum.Name(sequenceType(s)), s.Start, s.Least, s.Greatest, s.Increment, s.Cycle,
-			orNull(called && d.MayUse(r), last))
+			orNull(called && d.Holds(r, catalog.Select|catalog.Usage), last))
 	})
 }

@@ -7,25 +7,21 @@ import (
 
 	"github.com/isola/isola/internal/catalog"
 	"github.com/isola/isola/internal/dialect/postgres/datum"
-	"github.com/isola/isola/internal/dialect/postgres/definition"
 	"github.com/isola/isola/internal/value"
 )
 
 var serverSources = map[string]source{
 	"pg_namespace": {columns: "oid nspname nspowner nspacl", rows: func(d *Directory, add func(...any)) {
 		for _, name := range slices.Sorted(maps.Keys(d.schemas)) {
-			if oid := d.schemas[name]; oid == publicSchemaOID {
-				add(oid, name, databaseOwnerOID, datum.Array([]value.Value{value.String(ownerAccess("n", databaseOwner)), value.String("=U/" + databaseOwner)}))
-			} else {
-				add(oid, name, superuserOID, nil)
-			}
+			access := cmp.Or(d.Database.Schema(name), &catalog.Schema{}).Access
+			add(d.schemas[name], name, d.ownerOID(access), accessList(access))
 		}
 	}},
 	"pg_database": {
-		columns: "oid datname datdba=10 encoding=6 datlocprovider=c datallowconn=t datconnlimit=-1 dattablespace=1663 datcollate=C datctype=C",
+		columns: "oid datname datdba datacl encoding=6 datlocprovider=c datallowconn=t datconnlimit=-1 dattablespace=1663 datcollate=C datctype=C",
 		rows: func(d *Directory, add func(...any)) {
 			for _, database := range d.Catalog.Databases() {
-				add(derivedOID("database", database.Name), database.Name)
+				add(derivedOID("database", database.Name), database.Name, d.ownerOID(database.Access), accessList(database.Access))
 			}
 		}},
 	"pg_tablespace": {columns: "oid spcname spcowner=10", rows: func(_ *Directory, add func(...any)) { add(1663, "pg_default") }},
@@ -40,13 +36,27 @@ var serverSources = map[string]source{
 		}
 	}},
 	"pg_roles": {
-		columns: "oid rolname rolsuper rolcreaterole rolcreatedb rolreplication rolbypassrls rolcanlogin rolinherit=t rolconnlimit=-1 rolpassword=********",
+		columns: "oid rolname rolsuper rolcreaterole rolcreatedb rolreplication rolbypassrls rolcanlogin rolinherit rolconnlimit=-1 rolpassword=********",
 		rows: func(d *Directory, add func(...any)) {
-			d.eachRole(func(oid int, name string, super bool) { add(oid, name, super, super, super, super, super, true) })
-			add(databaseOwnerOID, databaseOwner, false, false, false, false, false, false)
+			d.eachRole(func(oid int, a *catalog.Account) {
+				super := a.IsSuper()
+				add(oid, a.User, super, super, super || a.CreatesDatabases, super, super, !a.NoLogin, !a.NoInherit)
+			})
+			add(databaseOwnerOID, databaseOwner, false, false, false, false, false, false, true)
 		}},
 	"pg_user": {columns: "usesysid usename usesuper usecreatedb userepl usebypassrls passwd=********", rows: func(d *Directory, add func(...any)) {
-		d.eachRole(func(oid int, name string, super bool) { add(oid, name, super, super, super, super) })
+		d.eachRole(func(oid int, a *catalog.Account) {
+			if super := a.IsSuper(); !a.NoLogin {
+				add(oid, a.User, super, super || a.CreatesDatabases, super, super)
+			}
+		})
+	}},
+	"pg_auth_members": {columns: "oid roleid member inherit_option grantor=10 admin_option=f set_option=t", rows: func(d *Directory, add func(...any)) {
+		d.eachRole(func(oid int, a *catalog.Account) {
+			for _, m := range a.MemberOf {
+				add(derivedOID("member", m.Role, a.User), d.roles[m.Role], oid, m.Inherit)
+			}
+		})
 	}},
 	"pg_description":   {columns: "objoid classoid description objsubid", rows: listComments(false)},
 	"pg_shdescription": {columns: "objoid classoid description", rows: listComments(true)},
@@ -66,48 +76,6 @@ func listComments(shared bool) func(*Directory, func(...any)) {
 			}
 		}
 	}
-}
-
-func (d *Directory) eachRole(f func(oid int, name string, super bool)) {
-	for _, name := range slices.Sorted(maps.Keys(d.roles)) {
-		f(d.roles[name], name, d.Privileges(name, catalog.Name{})&catalog.Super != 0)
-	}
-}
-
-// Privileges returns a role's on a relation, a database or the server.
-func (d *Directory) Privileges(role string, on catalog.Name) catalog.Privileges {
-	host := d.window.Host
-	if role == host.Info().Account.User {
-		return host.Account().On(on)
-	}
-	return d.Catalog.Account(catalog.AccountID{User: role, Host: "%"}).On(on)
-}
-
-// MayUse reports whether the session has any privilege on a relation.
-func (d *Directory) MayUse(r *Relation) bool {
-	return r.Table == nil || r.Table.Temporary || d.window.Host.Account().On(r.Table.Name)&catalog.TablePrivileges != 0
-}
-
-// accessLists returns the ACL of each relation on which anything has been granted.
-func (d *Directory) accessLists() map[*Relation][]value.Value {
-	lists := map[*Relation][]value.Value{}
-	for _, a := range d.Catalog.Accounts() {
-		for _, g := range a.Grants {
-			r := d.named(g.On)
-			if r == nil || a.User == d.owner(r) {
-				continue
-			}
-			owner, letters := definition.Quote(d.owner(r)), ""
-			if lists[r] == nil {
-				lists[r] = []value.Value{value.String(ownerAccess(pick(r.kind == "S", "s", "r"), owner))}
-			}
-			for i, p := range []catalog.Privileges{catalog.Insert, catalog.Select, catalog.Update, catalog.Delete, catalog.Drop, catalog.References} {
-				letters += pick(g.Privileges&p != 0, "arwdDx"[i:i+1], "")
-			}
-			lists[r] = append(lists[r], value.String(definition.Quote(a.User)+"="+letters+"/"+owner))
-		}
-	}
-	return lists
 }
 
 // DefaultAccess is acldefault.
