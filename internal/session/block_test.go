@@ -84,7 +84,7 @@ func TestWarningsOfMisplacedStatements(t *testing.T) {
 func TestWhatPostgresHasIsRefusedAsUnsupported(t *testing.T) {
 	a, _ := twoPostgresClients(t)
 	a.run("CREATE SEQUENCE counter")
-	for _, statement := range []string{"SELECT xmin FROM note", "SELECT note.ctid FROM note", "SELECT * FROM counter", "SET ROLE postgres"} {
+	for _, statement := range []string{"SELECT xmin FROM note", "SELECT note.ctid FROM note", "SELECT * FROM counter", "ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO PUBLIC"} {
 		a.expect(statement, "error 0A000")
 	}
 }

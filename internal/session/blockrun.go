@@ -79,6 +79,8 @@ func (b *block) dispatchPinned(st *Statement, params []value.Value, sink Sink) (
 			break
 		}
 		err = b.defineInBlock(st)
+	case *ast.Declare:
+		err = b.declare(st, t, params)
 	case *ast.Prepare:
 		err = b.prepareAs(t)
 	case *ast.Execute:

@@ -19,10 +19,7 @@ func (b *block) wholeRow(name *ast.Column) ast.Expr {
 			row := &ast.Call{Name: "row"}
 			var whole ast.Expr = row
 			var filled []ast.Expr
-			for _, c := range s.columns {
-				if c.Source != nil && c.Source.Hidden {
-					continue
-				}
+			for _, c := range shown(s.columns) {
 				field := &ast.Column{Table: s.alias, Name: c.Name}
 				filled = append(filled, &ast.IsNull{Operand: field, Not: true})
 				if row.Args = append(row.Args, &ast.Literal{Value: value.String(c.Name)}, field); c.Source != nil && c.Source.NotNull {
