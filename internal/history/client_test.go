@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
@@ -30,6 +31,9 @@ type client struct {
 	*rand.Rand
 	binds   bool // whether it sends arguments apart from the text
 	session atomic.Int64
+	// haunted holds the keys that its transaction may have inserted at PostgreSQL's REPEATABLE READ,
+	// where an empty row deleted since the snapshot stays in view beside the new one.
+	haunted map[int]bool
 
 	db   *sql.DB
 	conn *sql.Conn
@@ -122,7 +126,7 @@ func (c *client) exec(text string, args ...any) (changed int64, err error) {
 }
 
 // pairs runs a query of two columns, in which the first is unique if unique is set.
-func pairs[V any](c *client, unique bool, text string, args ...any) (map[int]V, error) {
+func pairs[V comparable](c *client, unique bool, text string, args ...any) (map[int]V, error) {
 	text, args = c.spell(text, args)
 	rows, err := c.conn.QueryContext(c.ctx, text, args...)
 	if err != nil {
@@ -136,10 +140,12 @@ func pairs[V any](c *client, unique bool, text string, args ...any) (map[int]V, 
 		if err := rows.Scan(&key, &v); err != nil {
 			return nil, err
 		}
-		if _, again := found[key]; again && unique {
+		var empty V
+		earlier, again := found[key]
+		if ghost := c.haunted[key] && (earlier == empty || v == empty); again && unique && !ghost {
 			c.t.Errorf("%s: row %d came twice", text, key)
 		}
-		found[key] = v
+		found[key] = cmp.Or(v, earlier)
 	}
 	return found, rows.Err()
 }
@@ -158,6 +164,7 @@ func (c *client) transact(lone bool, body func() error) Outcome {
 		defer c.disconnect()
 		defer time.AfterFunc(time.Duration(c.IntN(1000))*time.Microsecond, c.cut).Stop()
 	}
+	c.haunted = map[int]bool{}
 	mayCommit, err := c.attempt(lone, body)
 	if err == nil {
 		return Acknowledged

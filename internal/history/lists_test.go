@@ -111,6 +111,7 @@ func (l *lists) item(t *Txn, key int) string {
 
 func (l *lists) upsert(c *client, t *Txn, key int) error {
 	item := l.item(t, key)
+	c.haunted[key] = c.flavour == postgres && c.promise == SnapshotIsolation
 	_, err := c.exec(insertList+" "+c.onConflict+" stamp = list.stamp + 1, items = "+c.appended, key, key, key/keysPerShelf, item, padding, item)
 	return err
 }
