@@ -29,7 +29,7 @@ and which anomalies does it hold? Each answer comes with its reason.
 Write operations as r1(X), R1[x], r_1(X), r₁(X), T1:R(X), c1 and a1, with commas, semicolons,
 spaces or lines between them. The exit code is 0 for any valid schedule, and 2 for a mistake.`,
 		Example: `  isola analyze 'r1(X), r2(X), w1(X), w2(X)'
-  isola analyze exercise.txt --format svg > graph.svg`,
+  isola analyze examples/write-skew.txt --format svg > graph.svg`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if graphName != "precedence" && graphName != "wait-for" {
 				return fmt.Errorf("unknown graph %q; use precedence or wait-for", graphName)

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -12,6 +13,9 @@ import (
 	"github.com/isola/isola/internal/session"
 	"github.com/isola/isola/internal/store"
 )
+
+// errNoData is bad input, wherever it arises.
+var errNoData = errors.New("not a data directory")
 
 func checkCommand() *cobra.Command {
 	return &cobra.Command{
@@ -51,7 +55,9 @@ to audit a running server's data, check a backup of it.`,
 // openUntouched opens a data directory of any engine without changing it.
 func openUntouched(dir string) (*session.Instance, error) {
 	name, err := store.ReadEngine(vfs.Default, dir)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s is %w", dir, errNoData)
+	} else if err != nil {
 		return nil, err
 	}
 	e, err := engine.Named(name)

@@ -41,11 +41,11 @@ func addCompletions(cmd *cobra.Command) {
 		_ = cmd.RegisterFlagCompletionFunc(flag, complete) // it fails for a flag that the command lacks
 	}
 	switch cmd.Name() {
-	case "run", "explore", "lab":
+	case "run", "explore":
 		cmd.ValidArgsFunction = scenarios
 	case "check", "backup", "dump":
 		cmd.ValidArgsFunction = directories
-	case "serve", "shell", "matrix":
+	case "serve", "shell", "matrix", "lab":
 		cmd.ValidArgsFunction = cobra.NoFileCompletions
 	}
 }

@@ -44,8 +44,8 @@ input, and 3 if the search was cut short before any failed.`,
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&e.where.engine, "engine", "", "try one engine only: mariadb, postgres or sqlite")
-	flags.StringVar(&e.where.level, "level", "", "try one isolation level only; with --engine, at that engine's defaults")
-	flags.StringVar(&e.save, "save", "", "write the shortest failing schedule to `FILE`, for isola run")
+	flags.StringVar(&e.where.level, "level", "", "try one isolation `level` only; with --engine, at that engine's defaults")
+	flags.StringVar(&e.save, "save", "", "write the shortest failing schedule to this `file`, for isola run")
 	flags.StringVar(&e.budget, "budget", "1m", "stop after this time, or after this number of interleavings at each level; 0 for no limit")
 	flags.BoolVar(&e.options.Full, "full", false, "also run the interleavings that only swap independent steps")
 	return cmd

@@ -9,8 +9,6 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
-
-	"github.com/spf13/cobra"
 )
 
 // The exit codes besides 0.
@@ -30,18 +28,7 @@ func main() {
 }
 
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	root := &cobra.Command{
-		Use:           "isola",
-		Short:         "A transactional SQL database whose isolation you can see",
-		Version:       version(),
-		SilenceUsage:  true,
-		SilenceErrors: true,
-	}
-	root.AddCommand(serveCommand(), checkCommand(), backupCommand(), dumpCommand(), analyzeCommand())
-	root.AddCommand(labCommand(), runCommand(), exploreCommand(), shellCommand(), matrixCommand())
-	for _, cmd := range root.Commands() {
-		addCompletions(cmd)
-	}
+	root := rootCommand()
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -51,7 +38,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return 0
 	}
 	_, _ = fmt.Fprintln(stderr, "isola:", err)
-	if _, ok := errors.AsType[failed](err); ok {
+	if f, ok := errors.AsType[failed](err); ok && !errors.Is(f.error, errNoData) {
 		return exitFailed
 	}
 	if errors.Is(err, errCutShort) {

@@ -16,6 +16,8 @@ func matrixCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "matrix",
 		Short: "Measure which anomalies each engine and isolation level lets through",
+		Long: `Play an interleaving for each anomaly, from a dirty write to write skew, at each isolation level,
+and print which ones happened. With --on, measure a real server in the same way.`,
 		Example: `  isola matrix
   isola matrix --on postgres://postgres@127.0.0.1:5432`,
 		Args: cobra.NoArgs,
@@ -36,7 +38,7 @@ func matrixCommand() *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&where.engine, "engine", "", "measure one engine only")
+	cmd.Flags().StringVar(&where.engine, "engine", "", "measure one engine only: mariadb, postgres or sqlite")
 	where.addOn(cmd.Flags())
 	return cmd
 }

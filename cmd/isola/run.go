@@ -29,7 +29,7 @@ A file has one step a line, such as "T1: BEGIN". With --check, the exit code is 
 outcome differs from the one recorded under it. Otherwise it is 1 if an "assert:" query is not true.`,
 		Example: `  isola run examples/stock-sold-twice.txn
   isola run examples/stock-sold-twice.txn --level repeatable-read
-  isola run examples --check --on mariadb://root@127.0.0.1:3306`,
+  isola run examples/gap-lock-deadlock.txn --check --on mariadb://root@127.0.0.1:3306`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			scenarios, err := lab.ReadAll(paths)

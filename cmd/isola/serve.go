@@ -96,6 +96,11 @@ func (f *serveFlags) options(cmd *cobra.Command) (o session.Options, err error) 
 	if o.Engine, err = engine.Named(f.engine); err != nil {
 		return o, err
 	}
+	for _, flag := range [][2]string{{"listen", f.listen}, {"metrics", f.monitor.metrics}} {
+		if _, _, err := net.SplitHostPort(flag[1]); flag[1] != "" && err != nil {
+			return o, fmt.Errorf("--%s: %w; give a host and a port, such as 127.0.0.1:3307", flag[0], err)
+		}
+	}
 	if err := f.tls.load(); err != nil {
 		return o, err
 	}

@@ -24,7 +24,7 @@ func (f *venueFlags) addEngine(flags *pflag.FlagSet) {
 }
 
 func (f *venueFlags) addLevel(flags *pflag.FlagSet) {
-	flags.StringVar(&f.level, "level", "", "the isolation level that sessions start with: "+strings.Join(isolation.LevelNames, ", "))
+	flags.StringVar(&f.level, "level", "", "the isolation `level` that sessions start with: "+strings.Join(isolation.LevelNames, ", "))
 }
 
 func (f *venueFlags) addOn(flags *pflag.FlagSet) {
