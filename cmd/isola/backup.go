@@ -18,7 +18,7 @@ func backupCommand() *cobra.Command {
 
 TARGET must be missing or empty. It becomes a data directory that opens as it is. A running
 server writes it itself, so run this on the server's machine, as the directory's owner.`,
-		Example: "  isola backup ./isola-data /backups/monday",
+		Example: "  isola backup ./isola-data ./backups/monday",
 		Args:    cobra.ExactArgs(2),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dir, target := args[0], args[1]

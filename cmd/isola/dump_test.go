@@ -88,7 +88,11 @@ func TestFailedDumpKeepsTheOldFile(t *testing.T) {
 		code, out := invoke(t, append([]string{"dump", "-o", file}, args...)...)
 		now, _ := os.ReadFile(file)
 		beside, _ := os.ReadDir(filepath.Dir(file))
-		if code != exitFailed || !strings.Contains(out, complaint) || string(now) != string(whole) || len(beside) != 1 {
+		want := exitFailed
+		if complaint == "missing" {
+			want = exitBadInput
+		}
+		if code != want || !strings.Contains(out, complaint) || string(now) != string(whole) || len(beside) != 1 {
 			t.Errorf("%v: exit %d, %q, files %v", args, code, out, beside)
 		}
 	}
