@@ -65,7 +65,7 @@ func (l strictLog) Write(line []byte) (int, error) {
 // open returns a copy of the small database, in which no session may outlast the test.
 func open(tb testing.TB, e *session.Engine) *session.Instance {
 	tb.Helper()
-	log := slog.New(slog.NewTextHandler(strictLog{t}, &slog.HandlerOptions{Level: slog.LevelError}))
+	log := slog.New(slog.NewTextHandler(strictLog{tb}, &slog.HandlerOptions{Level: slog.LevelError}))
 	instance, err := template(tb, e).Clone(session.Options{Log: log, Memory: session.Memory{Query: 64 << 20}})
 	must(tb, err)
 	tb.Cleanup(func() {
