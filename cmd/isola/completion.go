@@ -49,3 +49,13 @@ func addCompletions(cmd *cobra.Command) {
 		cmd.ValidArgsFunction = cobra.NoFileCompletions
 	}
 }
+
+// addCompletionCommand adds cobra's own, which keeps the output that root has by now.
+func addCompletionCommand(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	if cmd, _, err := root.Find([]string{"completion"}); err == nil {
+		cmd.Example = "  source <(isola completion bash)"
+		// Cobra checks the arguments only of a command that can run.
+		cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	}
+}

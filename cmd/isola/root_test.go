@@ -8,6 +8,7 @@ import (
 func TestEachHelpHasAnExampleThatWorks(t *testing.T) {
 	repository, _ := manual(t)
 	enterClone(t, repository)
+	expect(t, "", []string{"completion", "--help"}, 0, "Examples:\n")
 	root := rootCommand()
 	for _, cmd := range append(root.Commands(), root) {
 		path := cmd.CommandPath()
@@ -42,6 +43,7 @@ func TestCommandsAgreeOnBadInput(t *testing.T) {
 		"check missing":              "isola: missing is not a data directory",
 		"backup missing copy":        "isola: missing is not a data directory",
 		"dump missing":               "isola: missing is not a data directory",
+		"completion csh":             `isola: unknown command "csh"`,
 		"run missing.txn":            "no such file",
 		"explore missing.txn":        "no such file",
 		"analyze missing.txt":        "no such file",
