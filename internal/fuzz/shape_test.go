@@ -61,6 +61,8 @@ var shapes = map[string]string{
 	"script":      "«UPDATE t SET n = # WHERE id = 1; »SELECT 1",
 	"savepoints":  "BEGIN; «SAVEPOINT p#; »COMMIT",
 	"wide":        "CREATE TABLE w (id INT«, c# INT»); INSERT INTO w VALUES (0«, #»); SELECT * FROM w",
+	"tables": "«CREATE TABLE x# (id INT PRIMARY KEY); »SELECT 1",
+	"checks": "CREATE TABLE x (n INT«, CHECK (n <> #)»)",
 	"views":       "CREATE VIEW v0 AS SELECT 1 AS x; «CREATE VIEW v@ AS SELECT x FROM v#; »SELECT * FROM v$",
 	"array":       "SELECT 1 = ANY (ARRAY[0«, #»]), '{0«,#»}'::int[] @> '{0«,#»}'",
 	"arrays":      "SELECT «ARRAY[»1«]»",

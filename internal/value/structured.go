@@ -32,7 +32,7 @@ func (c Collation) meaning(s string) string {
 			key = append(append(key, byte(p.Bits())), p.Addr().AsSlice()...)
 		}
 	case ZonedClock:
-		if at, err := time.Parse(ZonedClockLayout, s); err == nil {
+		if at, err := ParseZonedClock(s); err == nil {
 			_, offset := at.Zone()
 			key = AppendKey(AppendKey(key, Int(at.UnixMicro()), Binary), Int(int64(-offset)), Binary)
 		}
@@ -47,9 +47,6 @@ func (c Collation) meaning(s string) string {
 	}
 	return string(key)
 }
-
-// ZonedClockLayout is how a time of day with its zone is held.
-const ZonedClockLayout = "15:04:05.999999-07:00:00"
 
 var specialNumbers = map[string]uint16{"-Infinity": 0, "Infinity": 4 << 8, "NaN": 5 << 8}
 

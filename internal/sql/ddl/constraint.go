@@ -17,17 +17,23 @@ func (k *key) names() (names []string) {
 	return names
 }
 
-// others returns what else shares the edited table's set of names.
-func (e *editor) others() []*catalog.Table {
-	return slices.DeleteFunc(e.all(e.t.Name.Database, e.t.Temporary), func(t *catalog.Table) bool {
-		return t.Name == e.t.Name || t.Name.Schema != e.t.Name.Schema
+// sibling returns a name in the edited table's schema.
+func (e *editor) sibling(name string) catalog.Name {
+	return catalog.Name{Database: e.t.Name.Database, Schema: e.t.Name.Schema, Table: name}
+}
+
+// anyOther reports whether another table of the schema has a part of a name.
+func (e *editor) anyOther(name string, has func(*catalog.Table, string) bool) bool {
+	return slices.ContainsFunc(e.withPart(e.sibling(name), e.t.Temporary), func(t *catalog.Table) bool {
+		return t.Name != e.t.Name && has(t, name)
 	})
 }
 
 func (e *editor) relationTaken(name string) bool {
-	return name == e.t.Name.Table || e.hasKey(name) ||
-		slices.ContainsFunc(e.others(), func(t *catalog.Table) bool { return t.Name.Table == name || t.Index(name) != nil })
+	return name == e.t.Name.Table || e.hasKey(name) || e.table(e.sibling(name), e.t.Temporary) != nil || e.anyOther(name, hasIndex)
 }
+
+func hasIndex(t *catalog.Table, name string) bool { return t.Index(name) != nil }
 
 func hasRule(t *catalog.Table, name string) bool {
 	return slices.ContainsFunc(t.Checks, func(c catalog.Check) bool { return c.Name == name }) ||
@@ -46,9 +52,9 @@ func (e *editor) nameConstraint(given string, columns []string, label string) (s
 	if given != "" {
 		return given, nil
 	}
-	return GenerateName(e.t.Name.Table, columns, label, func(name string) bool {
-		return e.hasConstraint(name) || slices.ContainsFunc(e.others(), func(t *catalog.Table) bool { return hasRule(t, name) })
-	}), nil
+	return e.remember(GenerateName(e.t.Name.Table, columns, label, func(name string) bool {
+		return e.generated[name] || e.hasConstraint(name) || e.anyOther(name, hasRule)
+	})), nil
 }
 
 func (e *editor) claimKeyName(name string, constraint bool) error {

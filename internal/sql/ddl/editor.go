@@ -14,7 +14,6 @@ import (
 // An editor turns one definition of a table into the next. CREATE TABLE starts from none.
 type editor struct {
 	*change
-	checksNamed int            // by this statement
 	old         *catalog.Table // nil for a new table
 	t           *catalog.Table
 
@@ -28,6 +27,8 @@ type editor struct {
 	newKeys  []string // foreign keys added
 	counter  *uint64  // AUTO_INCREMENT = n
 	renameTo *catalog.Name
+	// generated holds the names made up for constraints, so that the next need not search for them.
+	generated map[string]bool
 	// targets holds the old column that each change redefines or renames.
 	targets map[ast.Change]*catalog.Column
 	// orphaned is the error for dropping a column that a foreign key needs. Errors in keys come first.
@@ -215,6 +216,14 @@ func (e *editor) remove(r *ast.Remove) error {
 	return e.excuse(r.IfExists, sqlerr.DropNoObject.New(string(r.Object), r.Name))
 }
 
+func (e *editor) remember(generated string) string {
+	if e.generated == nil {
+		e.generated = map[string]bool{}
+	}
+	e.generated[generated] = true
+	return generated
+}
+
 func (e *editor) addCheck(check catalog.Check) error {
 	taken := func(name string) bool {
 		return slices.ContainsFunc(e.t.Checks, func(c catalog.Check) bool { return e.t.SameName(c.Name, name) })
@@ -223,9 +232,7 @@ func (e *editor) addCheck(check catalog.Check) error {
 	case check.Column != "":
 		check.Name = e.t.Name.Table + "." + check.Column
 	case check.Name == "":
-		// The numbers up to the last one made are taken, and looking at them again would be cubic.
-		check.Name = freeName("CONSTRAINT_", e.checksNamed+1, taken)
-		e.checksNamed++
+		check.Name = e.remember(freeName("CONSTRAINT_", 1, func(name string) bool { return e.generated[name] || taken(name) }))
 	case taken(check.Name):
 		return sqlerr.DuplicateName.New("CHECK", check.Name)
 	}

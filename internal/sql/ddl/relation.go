@@ -29,11 +29,16 @@ const maxNameBytes = 63
 
 // all lists a database's temporary or lasting tables and sequences, as the change has them so far.
 func (c *change) all(database string, temporary bool) []*catalog.Table {
+	return c.overlaid(temporary, func() []*catalog.Table { return c.catalog().Tables(database) })
+}
+
+// overlaid applies the change so far to the temporary tables, or else to some lasting ones.
+func (c *change) overlaid(temporary bool, lasting func() []*catalog.Table) []*catalog.Table {
 	tables := map[catalog.Name]*catalog.Table{}
 	if temporary {
 		maps.Copy(tables, c.Temporary)
 	} else {
-		for _, t := range c.catalog().Tables(database) {
+		for _, t := range lasting() {
 			tables[t.Name] = t
 		}
 	}
@@ -41,13 +46,20 @@ func (c *change) all(database string, temporary bool) []*catalog.Table {
 	return slices.SortedFunc(maps.Values(tables), func(a, b *catalog.Table) int { return compareNames(a.Name, b.Name) })
 }
 
+// withPart lists, as the change has them so far, at least those tables of a name's schema that have
+// an index or a constraint of that name.
+func (c *change) withPart(name catalog.Name, temporary bool) []*catalog.Table {
+	tables := c.overlaid(temporary, func() []*catalog.Table { return c.catalog().WithPart(name) })
+	return slices.DeleteFunc(tables, func(t *catalog.Table) bool { return t.Name.Schema != name.Schema })
+}
+
 // relation returns what has a name, and its kind. For an index it returns the table.
 func (c *change) relation(name catalog.Name, temporary bool) (_ *catalog.Table, kind string) {
 	if t := c.table(name, temporary); t != nil {
 		return t, kindOf(t)
 	}
-	for _, t := range c.all(name.Database, temporary) {
-		if t.Name.Schema == name.Schema && t.Index(name.Table) != nil {
+	for _, t := range c.withPart(name, temporary) {
+		if t.Index(name.Table) != nil {
 			return t, kindIndex
 		}
 	}

@@ -1,6 +1,7 @@
 package datum
 
 import (
+	"bytes"
 	"cmp"
 	"regexp"
 	"strconv"
@@ -96,21 +97,16 @@ func Instant(c value.Civil, zone *time.Location) time.Time {
 }
 
 func appendOffset(buf []byte, at time.Time) []byte {
-	switch _, offset := at.Zone(); {
-	case offset%60 != 0:
-		return at.AppendFormat(buf, "-07:00:00")
-	case offset%3600 != 0:
-		return at.AppendFormat(buf, "-07:00")
-	}
-	return at.AppendFormat(buf, "-07")
+	zero := []byte(":00")
+	return bytes.TrimSuffix(bytes.TrimSuffix(value.AppendOffset(buf, at), zero), zero)
 }
 
 // ZonedClock returns the time with time zone that at shows.
-func ZonedClock(at time.Time) value.Value { return value.String(at.Format(value.ZonedClockLayout)) }
+func ZonedClock(at time.Time) value.Value { return value.String(value.FormatZonedClock(at)) }
 
 // ClockOf is the inverse of ZonedClock, on a day of no meaning.
 func ClockOf(v value.Value) time.Time {
-	at, _ := time.ParseInLocation(value.ZonedClockLayout, v.Str(), time.UTC) // ZonedClock wrote it
+	at, _ := value.ParseZonedClock(v.Str()) // ZonedClock wrote it
 	return at
 }
 
