@@ -37,9 +37,9 @@ func template(tb testing.TB, e *session.Engine) *session.Template {
 	must(tb, err)
 	must(tb, instance.SetSuperuser(""))
 	statements := []string{
-		"CREATE TABLE tb (id INT PRIMARY KEY, n BIGINT, s VARCHAR(20), d DECIMAL(8,2), f FLOAT, w DATE)",
-		"CREATE INDEX by_s ON tb (s, n)",
-		"INSERT INTO tb VALUES (1, 10, 'a', 1.5, 0.25, '2024-02-29'), (2, -3, 'It''s', 0, 1e10, NULL), (3, NULL, '7', -2, NULL, '1999-12-31')",
+		"CREATE TABLE t (id INT PRIMARY KEY, n BIGINT, s VARCHAR(20), d DECIMAL(8,2), f FLOAT, w DATE)",
+		"CREATE INDEX by_s ON t (s, n)",
+		"INSERT INTO t VALUES (1, 10, 'a', 1.5, 0.25, '2024-02-29'), (2, -3, 'It''s', 0, 1e10, NULL), (3, NULL, '7', -2, NULL, '1999-12-31')",
 	}
 	if e == engine.Postgres {
 		statements = append(statements, "CREATE TABLE u (b BOOL, y BYTEA, a INT[], x TEXT[], j JSONB, i INTERVAL, z TIMESTAMPTZ, g UUID, e INET, m NUMERIC)")
