@@ -87,6 +87,7 @@ func schemaChanges(e *session.Engine) *script {
 	} else {
 		s.add(pick(e, "ALTER TABLE wide MODIFY n INT", "ALTER TABLE wide ALTER n TYPE INT USING n::int", ""))
 	}
+	s.addEach("CREATE TABLE narrow AS SELECT id, n FROM wide", "DROP TABLE narrow")
 	s.addEach("DROP TABLE wide", "CREATE TABLE wide (id INT PRIMARY KEY, n INT)", "INSERT INTO wide VALUES (1, 1), (7, 2)",
 		"ALTER TABLE wide ADD COLUMN note INT DEFAULT 5", "CREATE UNIQUE INDEX by_note ON wide (note, n)",
 		pick(e, "DROP INDEX by_note ON wide", "DROP INDEX by_note", "DROP INDEX by_note"), "ALTER TABLE wide DROP COLUMN n",

@@ -73,6 +73,8 @@ func (b *block) dispatchPinned(st *Statement, params []value.Value, sink Sink) (
 	switch t := st.tree.(type) {
 	case *ast.CreateDatabase, *ast.DropDatabase:
 		err = b.alone(st.Tag, func() error { return b.defineInBlock(st) })
+	case *ast.CreateTableAs:
+		return b.createAs(st, t, params)
 	case ast.Definition:
 		if isConcurrent(t) {
 			err = b.alone(st.Tag+" CONCURRENTLY", func() error { return b.defineInBlock(st) })

@@ -12,10 +12,10 @@ import (
 	"github.com/isola/isola/internal/sqlerr"
 )
 
-// define runs a schema change. Unless the schema is transactional, or it only creates or drops
+// define runs a schema change. Unless it is part of the transaction, or only creates or drops
 // temporary tables, it commits first.
 func (s *Session) define(st *Statement, definition ast.Definition) error {
-	if s.traits.TransactionalSchema {
+	if s.traits.TransactionalSchema || st.staged {
 		s.state.Txn = s.engage()
 		defer func() { s.state.Txn = nil }()
 		return s.changeSchema(st, definition)
@@ -54,6 +54,7 @@ func (s *Session) changeSchema(st *Statement, definition ast.Definition) error {
 	err := ddl.Run(ddl.Environment{
 		Environment: s.environment(tables), Session: definer{tables},
 		Data: s.instance.data, Keeper: s.instance.keeper, Pending: &s.schema.pending, Temporary: s.temporary,
+		Staged: s.traits.TransactionalSchema || st.staged,
 	}, definition)
 	st.uses = nil
 	s.epoch++ // a temporary table may have come or gone

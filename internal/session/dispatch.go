@@ -29,6 +29,8 @@ func (s lenient) dispatch(st *Statement, params []value.Value, sink Sink) (r Res
 		err = s.Use(t.Database)
 	case *ast.Deallocate:
 		err = s.deallocate(t.Name)
+	case *ast.CreateTableAs:
+		return s.createAs(st, t, params)
 	case ast.Definition:
 		err = s.define(st, t)
 	case *ast.Accounts, *ast.Grant, *ast.Nothing:

@@ -32,6 +32,8 @@ func (f *file) dispatch(st *Statement, params []value.Value, sink Sink) (r Resul
 		}
 	case *ast.Pragma:
 		return f.pragma(st, t, sink)
+	case *ast.CreateTableAs:
+		return f.createAs(st, t, params)
 	case ast.Definition:
 		err = f.defineInFile(st, t)
 	default:

@@ -47,6 +47,8 @@ type Statement struct {
 	system bool
 	// inspects is set if it reads the schema isola.
 	inspects bool
+	// staged makes its schema change part of the transaction under any engine.
+	staged bool
 }
 
 // A Sink takes a result. A row is valid only during the call.
@@ -111,9 +113,6 @@ func (s *Session) run(st *Statement, shown string, params []value.Value, sink Si
 	s.watch(st, shown, params)
 	if _, setsOwn := st.tree.(*ast.WithSettings); !setsOwn {
 		defer s.limitTime()()
-	}
-	if create, ok := st.tree.(*ast.CreateTableAs); ok {
-		return s.createAs(st, create, params)
 	}
 	return s.control.dispatch(st, params, sink)
 }

@@ -61,7 +61,8 @@ type Environment struct {
 	Session Session
 	Data    *mvcc.DB
 	Keeper  *catalog.Keeper
-	// Pending takes the change if the schema is transactional, and State.Txn is then the transaction.
+	// Pending takes the change if Staged is set, and State.Txn is then the transaction.
+	Staged  bool
 	Pending *Pending
 	// Temporary is the session's temporary tables, which hide others of the same name.
 	Temporary map[catalog.Name]*catalog.Table
@@ -82,12 +83,12 @@ type change struct {
 	late error
 }
 
-// Run makes a change, and commits it unless the schema is transactional.
+// Run makes a change, and commits it unless it is staged.
 func Run(env Environment, statement ast.Definition) error {
 	traits := env.Language.Traits()
 	c := &change{Environment: env, standard: traits.Standard, rowIDs: traits.RowIDs, roles: traits.Roles}
 	c.tables, c.temporary = map[catalog.Name]*catalog.Table{}, map[catalog.Name]*catalog.Table{}
-	if traits.TransactionalSchema {
+	if env.Staged {
 		c.txn = env.State.Txn.Data()
 		mark := env.Pending.Mark()
 		err := c.apply(statement)
