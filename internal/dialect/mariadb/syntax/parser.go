@@ -102,11 +102,19 @@ func (p *Parser) scan(text string, direct, several, long bool) (*dialect.Scanned
 	return &p.scanned, nil
 }
 
+// hidePasswords cuts what is shown short of a password, or of a string that may be a statement with one.
 func (p *Parser) hidePasswords() {
+	builds := p.is(0, "PREPARE") || p.is(0, "SET")
 	for i, t := range p.tokens {
 		if p.is(i, "IDENTIFIED") || p.is(i, "PASSWORD") {
 			p.scanned.Shown = p.text[p.tokens[0].start:t.end] + " …"
 			return
+		}
+		if builds && t.kind == stringToken {
+			if text := strings.ToUpper(p.raw(i)); strings.Contains(text, "IDENTIFIED") || strings.Contains(text, "PASSWORD") {
+				p.scanned.Shown = p.text[p.tokens[0].start:t.start] + "…"
+				return
+			}
 		}
 	}
 }
