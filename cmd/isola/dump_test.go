@@ -116,3 +116,13 @@ func TestCompletionAndVersion(t *testing.T) {
 		}
 	}
 }
+
+func TestDumpRefusesAViewOfAColumnThatIsGone(t *testing.T) {
+	dir := t.TempDir()
+	for _, statement := range []string{"CREATE TABLE t (n INT)", "CREATE VIEW v AS SELECT * FROM t", "ALTER TABLE t RENAME COLUMN n TO m"} {
+		playScript(t, "isola", dir+"?engine=mariadb", statement)
+	}
+	if code, out := invoke(t, "dump", dir); code != exitFailed || !strings.Contains(out, `view "v" reads the column "n"`) {
+		t.Errorf("exit %d: %s", code, out)
+	}
+}

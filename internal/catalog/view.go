@@ -7,6 +7,8 @@ type View struct {
 	// Query is SQL in the engine's dialect. Its names mean what Sources says.
 	Query   string   `json:"query"`
 	Sources []Source `json:"sources,omitempty"`
+	// Outputs holds the names that Query gives its columns, which need not be the view's.
+	Outputs []string `json:"outputs,omitempty"`
 	// CheckOption is "LOCAL" or "CASCADED" if the rows written through it must stay in it.
 	CheckOption string `json:"check_option,omitempty"`
 	// Definer's rights are used for its sources, unless Invoker is set. Trusted stands for all
@@ -32,6 +34,29 @@ type SourceColumn struct {
 	Written string `json:"written"`
 	Name    string `json:"name"`
 	Used    bool   `json:"used,omitempty"`
+}
+
+// Column returns what the view knows of the column that now has a name, or nil if that is new to it.
+func (s Source) Column(name string) (known *SourceColumn) {
+	for i, c := range s.Columns {
+		// An unused column may have been dropped, and its name given to another.
+		if c.Name == name && (known == nil || c.Used) {
+			known = &s.Columns[i]
+		}
+	}
+	return known
+}
+
+// Matches reports whether a table still has just the columns that the view knows, by those names.
+func (s Source) Matches(t *Table) bool {
+	return slices.EqualFunc(s.Columns, t.DeclaredColumns(), func(known SourceColumn, c *Column) bool {
+		return known.Written == c.Name && known.Name == c.Name
+	})
+}
+
+// DeclaredColumns returns those that are not hidden.
+func (t *Table) DeclaredColumns() []*Column {
+	return slices.DeleteFunc(slices.Clone(t.Columns), func(c *Column) bool { return c.Hidden })
 }
 
 func (v *View) clone() *View {

@@ -43,13 +43,18 @@ func writeMariaDB(s *script) {
 			if s.catalog.Table(source.Name) == nil && s.catalog.Database(source.Name.Database) != nil {
 				s.fail(fmt.Errorf("view %q reads %q, which is gone, so no server would load it; drop the view", t.Name.Table, source.Name.Table))
 			}
+			for _, c := range source.Columns {
+				if read := s.catalog.Table(source.Name); c.Used && read != nil && read.Column(c.Name) < 0 {
+					s.fail(fmt.Errorf("view %q reads the column %q, which is gone, so no server would load it; drop the view", t.Name.Table, c.Name))
+				}
+			}
 		}
 		if t.View.Definer.User == engine.MariaDB.Superuser { // whose host differs from server to server
 			t = t.Clone()
 			t.View.Definer = catalog.AccountID{}
 		}
 		use(t.Name.Database)
-		s.statement("\n", definition.View(t), "\n") // its query may end in a comment
+		s.statement("\n", definition.View(s.catalog, t), "\n") // its query may end in a comment
 	}
 	s.statement("\nSET time_zone = DEFAULT, foreign_key_checks = DEFAULT, sql_mode = DEFAULT")
 }

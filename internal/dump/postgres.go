@@ -123,7 +123,7 @@ func drawsNumbers(c *catalog.Column) bool {
 }
 
 func (p pgDatabase) table(t *catalog.Table) {
-	lines := each(definition.Columns(t), func(c *catalog.Column) string { return p.column(t, c) })
+	lines := each(t.DeclaredColumns(), func(c *catalog.Column) string { return p.column(t, c) })
 	for _, check := range t.Checks {
 		if !check.NotValid {
 			lines = append(lines, "CONSTRAINT "+definition.Quote(check.Name)+" "+p.print.Check(t, check))
@@ -220,7 +220,7 @@ func (p pgDatabase) lateConstraints(t *catalog.Table) {
 }
 
 func (p pgDatabase) createView(t *catalog.Table) {
-	query, err := p.print.View(t.View)
+	query, err := p.print.View(t)
 	p.fail(err)
 	p.statement("\nCREATE VIEW ", definition.Qualified(t.Name), when(len(t.Columns) > 0, " ("+columnList(t.Columns, definition.Quote)+")"),
 		when(t.View.Invoker, " WITH (security_invoker = true)"), " AS", strings.TrimSuffix(query, ";"),

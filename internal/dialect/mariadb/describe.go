@@ -64,7 +64,7 @@ func (f *front) describe(r *ast.Report) (*expr.View, error) {
 		return nil, sqlerr.NotSupported.New("SHOW " + r.Name + " of a system view")
 	case t.View != nil:
 		l := list("View", "Create View", "character_set_client", "collation_connection")
-		return oneRow(l, t.Name.Table, definition.View(t), defaultCharset, defaultCollation), f.require(t, viewRights)
+		return oneRow(l, t.Name.Table, definition.View(f.host.Catalog(), t), defaultCharset, defaultCollation), f.require(t, viewRights)
 	case r.Name == "CREATE VIEW":
 		return nil, failure.NotOfType.New(t.Name, "VIEW")
 	}

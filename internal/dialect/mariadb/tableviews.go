@@ -156,7 +156,7 @@ func (*tableReader) indexes(t *catalog.Table, add adder) {
 func (r *tableReader) viewDefinition(t *catalog.Table, add adder) {
 	if v := t.View; v != nil && !isSystem(t) {
 		mayRead := r.rights(t)&viewRights == viewRights || v.Definer == r.host.Info().Account
-		add(catalogName, t.Name.Database, t.Name.Table, pick(mayRead, definition.Query(t), ""), cmp.Or(v.CheckOption, "NONE"), yesNo(v.Updatable),
+		add(catalogName, t.Name.Database, t.Name.Table, pick(mayRead, definition.Query(r.host.Catalog(), t), ""), cmp.Or(v.CheckOption, "NONE"), yesNo(v.Updatable),
 			v.Definer.User+"@"+v.Definer.Host, definition.Security(v), defaultCharset, defaultCollation, definition.Algorithm(v))
 	}
 }

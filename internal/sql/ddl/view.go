@@ -66,7 +66,7 @@ func (c *change) bindView(t *catalog.Table, names []string) error {
 		return sqlerr.CheckOptionUseless.New(t.Name.Database, t.Name.Table)
 	}
 	for i, column := range columns {
-		if i < len(names) {
+		if v.Outputs = append(v.Outputs, column.Name); i < len(names) {
 			column.Name = names[i]
 		}
 		if t.Column(column.Name) >= 0 && c.rowIDs {

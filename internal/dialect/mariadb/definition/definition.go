@@ -20,11 +20,11 @@ func Database(d *catalog.Database, ifNotExists bool) string {
 }
 
 // View returns CREATE VIEW.
-func View(t *catalog.Table) string {
+func View(c *catalog.Catalog, t *catalog.Table) string {
 	v, names := t.View, columnNames(t)
 	return fmt.Sprintf("CREATE ALGORITHM=%s%s SQL SECURITY %s VIEW %s (%s) AS %s%s", Algorithm(v),
 		when(v.Definer.User != "", " DEFINER="+Account(v.Definer)), Security(v), syntax.QuoteName(t.Name.Table), quoteAll(names),
-		Query(t), when(v.CheckOption != "", " WITH "+v.CheckOption+" CHECK OPTION"))
+		Query(c, t), when(v.CheckOption != "", " WITH "+v.CheckOption+" CHECK OPTION"))
 }
 
 func columnNames(t *catalog.Table) (names []string) {
@@ -34,22 +34,8 @@ func columnNames(t *catalog.Table) (names []string) {
 	return names
 }
 
-// Query returns a view's query. A star that is its whole select list is spelled out, since the
-// tables may have gained columns.
-func Query(t *catalog.Table) string {
-	var starred []string
-	for _, source := range t.View.Sources {
-		for _, c := range source.Columns {
-			starred = append(starred, c.Written)
-		}
-	}
-	before, after, _ := strings.Cut(t.View.Query, "*")
-	if words := strings.Fields(after); strings.EqualFold(strings.TrimSpace(before), "SELECT") && len(words) > 0 &&
-		strings.EqualFold(words[0], "FROM") && slices.Equal(starred, columnNames(t)) {
-		return "SELECT " + quoteAll(starred) + " " + strings.TrimSpace(after)
-	}
-	return t.View.Query
-}
+// Query returns a view's query, to mean over its tables as they now are what it meant when it was made.
+func Query(c *catalog.Catalog, t *catalog.Table) string { return syntax.RestateView(c, t.View) }
 
 // Algorithm names a view's algorithm.
 func Algorithm(v *catalog.View) string { return cmp.Or(v.Algorithm, "UNDEFINED") }

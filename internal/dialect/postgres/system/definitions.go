@@ -46,7 +46,7 @@ func (d *Directory) IndexDefinition(oid, part int, pretty bool) string {
 // ViewDefinition is pg_get_viewdef.
 func (d *Directory) ViewDefinition(oid int) (string, error) {
 	if r := d.Relation(oid); r != nil && r.Table != nil && r.Table.View != nil {
-		return d.View(r.Table.View)
+		return d.View(r.Table)
 	}
 	return "", nil
 }

@@ -103,7 +103,7 @@ func newDirectory(w *Window, p definition.Printer, temporary []*catalog.Table) *
 	}
 	for _, b := range builtins() {
 		name := catalog.Name{Database: p.Database.Name, Schema: b.schema, Table: b.name}
-		d.add(&Relation{OID: b.oid, Name: name, schema: b.schema, kind: pick(b.oid < firstViewOID, "r", "v"), columns: definition.Columns(&catalog.Table{Columns: b.columns})})
+		d.add(&Relation{OID: b.oid, Name: name, schema: b.schema, kind: pick(b.oid < firstViewOID, "r", "v"), columns: (&catalog.Table{Columns: b.columns}).DeclaredColumns()})
 	}
 	return d
 }
@@ -140,7 +140,7 @@ var sequenceColumns = []*catalog.Column{
 }
 
 func (d *Directory) addTable(t *catalog.Table) {
-	r := &Relation{OID: int(t.Number()), Name: t.Name, Table: t, kind: "r", columns: definition.Columns(t)}
+	r := &Relation{OID: int(t.Number()), Name: t.Name, Table: t, kind: "r", columns: t.DeclaredColumns()}
 	r.schema = pick(t.Temporary, temporarySchema, t.Name.SchemaName())
 	if t.Sequence != nil {
 		r.kind, r.columns = "S", sequenceColumns

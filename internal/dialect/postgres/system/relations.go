@@ -81,7 +81,7 @@ func (d *Directory) hasForeignKeys(t *catalog.Table) bool {
 }
 
 func (d *Directory) viewText(r *Relation) string {
-	text, err := d.View(r.Table.View)
+	text, err := d.View(r.Table)
 	d.failed = cmp.Or(d.failed, err)
 	return text
 }
