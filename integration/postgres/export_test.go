@@ -50,7 +50,7 @@ func startPeer(t *testing.T) peer {
 	server := command("postgres", "-F", "-k", dir, "-h", "")
 	harness.Must(t, server.Start())
 	t.Cleanup(func() { _ = server.Wait() })
-	for deadline := time.Now().Add(30*time.Second); !p.ready(t); time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(30 * time.Second); !p.ready(t); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("PostgreSQL did not start")
 		}

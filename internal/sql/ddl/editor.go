@@ -14,8 +14,8 @@ import (
 // An editor turns one definition of a table into the next. CREATE TABLE starts from none.
 type editor struct {
 	*change
-	old         *catalog.Table // nil for a new table
-	t           *catalog.Table
+	old *catalog.Table // nil for a new table
+	t   *catalog.Table
 
 	// Positions shift while columns come and go, so keys refer to the columns themselves until
 	// the end. An index whose Data is nil has yet to be built.

@@ -60,7 +60,9 @@ type column struct {
 	rank   int
 }
 
-func (c *column) isNamed(name string) bool { return !c.masked && sameName(c.Name, name, c.source.exact) }
+func (c *column) isNamed(name string) bool {
+	return !c.masked && sameName(c.Name, name, c.source.exact)
+}
 
 func sameName(a, b string, exact bool) bool { return a == b || !exact && catalog.SameName(a, b) }
 
