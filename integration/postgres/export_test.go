@@ -59,6 +59,7 @@ func startPeer(t *testing.T) peer {
 }
 
 func (p peer) ready(t *testing.T) bool {
+	t.Helper()
 	return exec.CommandContext(t.Context(), filepath.Join(p.bin, "pg_isready"), "--host", p.dir).Run() == nil
 }
 
