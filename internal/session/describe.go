@@ -138,11 +138,6 @@ func (d *describer) target(r lock.Resource) inspect.Target {
 	}
 }
 
-// DescribeResource names what is locked, such as "item.PRIMARY (1)".
-func (in *Instance) DescribeResource(r lock.Resource) string {
-	return in.describer(in.keeper.Latest(), 0).target(r).String()
-}
-
 func describeKey(t *catalog.Table, ix *catalog.Index, key string) string {
 	switch {
 	case key == mvcc.End:

@@ -109,6 +109,15 @@ func EvalAll(exprs []Expr, row []value.Value) (err error) {
 	return nil
 }
 
+// ConvertAll gives each of exprs one type, by a dialect's conversion.
+func ConvertAll(convert func(Expr, value.Type) Expr, exprs []Expr, to value.Type) []Expr {
+	converted := make([]Expr, len(exprs))
+	for i, e := range exprs {
+		converted[i] = convert(e, to)
+	}
+	return converted
+}
+
 // A Store turns a value that is not NULL into one that a column can hold, or fails.
 type Store func(value.Value) (value.Value, error)
 

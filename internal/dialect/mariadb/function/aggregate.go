@@ -17,7 +17,7 @@ func (l *Library) Aggregate(call *ast.Aggregate, args []expr.Expr) (expr.Aggrega
 	case call.Name == "count":
 		return expr.Count(args), nil
 	case call.Name == "group_concat":
-		args = l.convertAll(args, Text)
+		args = expr.ConvertAll(l.Convert, args, Text)
 		return expr.Aggregate{Type: stringType(args...), Args: args, New: func() expr.Accumulator {
 			return &concatenation{library: l, separator: call.Separator, limit: l.GroupConcatLimit()}
 		}}, nil
@@ -41,7 +41,7 @@ func (l *Library) Aggregate(call *ast.Aggregate, args []expr.Expr) (expr.Aggrega
 	if s, ok := spreads[call.Name]; ok {
 		return s.build(l, args[0]), nil
 	} else if f, ok := bitFolds[call.Name]; ok {
-		return expr.Aggregate{Type: value.TypeUint, NotNull: true, Args: l.convertAll(args, value.TypeUint), New: func() expr.Accumulator { return new(f) }}, nil
+		return expr.Aggregate{Type: value.TypeUint, NotNull: true, Args: expr.ConvertAll(l.Convert, args, value.TypeUint), New: func() expr.Accumulator { return new(f) }}, nil
 	}
 	return expr.Aggregate{}, sqlerr.NotSupported.New("the function " + strings.ToUpper(call.Name))
 }

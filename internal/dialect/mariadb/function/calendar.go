@@ -87,7 +87,7 @@ func secondsType(scale int) value.Type {
 func onIntegers(t value.Type, f func([]int) value.Value) func(*Library, []expr.Expr) expr.Expr {
 	return func(l *Library, args []expr.Expr) expr.Expr {
 		n := make([]int, len(args))
-		return expr.MapAll(l.convertAll(args, value.TypeInt), t, func(values []value.Value) (value.Value, error) {
+		return expr.MapAll(expr.ConvertAll(l.Convert, args, value.TypeInt), t, func(values []value.Value) (value.Value, error) {
 			for i, v := range values {
 				n[i] = clamp(v, math.MaxInt32)
 			}
@@ -140,7 +140,7 @@ func weekOf(t time.Time, mode int) (year, week int) {
 
 func weekly(result func(year, week int) int, always int) func(*Library, []expr.Expr) expr.Expr {
 	return func(l *Library, args []expr.Expr) expr.Expr {
-		mode := expr.Coalesce(l.convertAll(append(args[1:len(args):len(args)], integer(0)), value.TypeInt), value.TypeInt)
+		mode := expr.Coalesce(expr.ConvertAll(l.Convert, append(args[1:len(args):len(args)], integer(0)), value.TypeInt), value.TypeInt)
 		return expr.Map2(l.Convert(args[0], value.TypeDate), mode, value.TypeInt, func(v, mode value.Value) (value.Value, error) {
 			if !v.Civil().OnCalendar() {
 				return value.Null, nil
@@ -172,7 +172,7 @@ func (l *Library) span(micros int64, t value.Type) (_ value.Value, err error) {
 
 func makeTime(l *Library, args []expr.Expr) expr.Expr {
 	t := value.Type{Kind: value.KindTime, Scale: timeScale(l.numeric(args[2]))}
-	args = append(l.convertAll(args[:2], value.TypeInt), l.Convert(args[2], decimalType(value.AnyScale)))
+	args = append(expr.ConvertAll(l.Convert, args[:2], value.TypeInt), l.Convert(args[2], decimalType(value.AnyScale)))
 	return expr.MapAll(args, t, func(v []value.Value) (value.Value, error) {
 		hours, micros := int64(clamp(v[0], 1e6)), microseconds(v[2])
 		if v[1].Uint() > 59 || micros < 0 || micros >= 60e6 {

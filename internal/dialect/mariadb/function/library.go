@@ -80,21 +80,13 @@ func volatile(e expr.Expr) expr.Expr {
 	return e
 }
 
-func (l *Library) convertAll(args []expr.Expr, to value.Type) []expr.Expr {
-	converted := make([]expr.Expr, len(args))
-	for i, arg := range args {
-		converted[i] = l.Convert(arg, to)
-	}
-	return converted
-}
-
 var choices = map[string]builtin{
 	"coalesce": {1, many, coalesce},
 	"ifnull":   {2, 2, coalesce},
 	"nvl":      {2, 2, coalesce},
 	"nvl2": {3, 3, func(l *Library, args []expr.Expr) expr.Expr {
 		t := l.Common(args[1:]...)
-		return expr.Case([]expr.Expr{expr.IsNull(args[0], true)}, l.convertAll(args[1:], t), t)
+		return expr.Case([]expr.Expr{expr.IsNull(args[0], true)}, expr.ConvertAll(l.Convert, args[1:], t), t)
 	}},
 	"nullif":   {2, 2, nullIf},
 	"greatest": {2, many, extreme(1)},
@@ -104,7 +96,7 @@ var choices = map[string]builtin{
 
 func coalesce(l *Library, args []expr.Expr) expr.Expr {
 	t := l.Common(args...)
-	e := expr.Coalesce(l.convertAll(args, t), t)
+	e := expr.Coalesce(expr.ConvertAll(l.Convert, args, t), t)
 	e.Rank, e.NotNull = rankOf(args), args[len(args)-1].NotNull
 	return e
 }
@@ -121,7 +113,7 @@ func extreme(order int) func(*Library, []expr.Expr) expr.Expr {
 		} else if t.Kind == value.KindString {
 			t = compared
 		}
-		return expr.MapAll(l.convertAll(args, t), t, func(values []value.Value) (value.Value, error) {
+		return expr.MapAll(expr.ConvertAll(l.Convert, args, t), t, func(values []value.Value) (value.Value, error) {
 			best := values[0]
 			for _, v := range values[1:] {
 				if value.Compare(v, best, t.Collation) == order {
@@ -135,7 +127,7 @@ func extreme(order int) func(*Library, []expr.Expr) expr.Expr {
 
 func field(l *Library, args []expr.Expr) expr.Expr {
 	t := l.Compared(args...)
-	args, values := l.convertAll(args, t), make([]value.Value, len(args))
+	args, values := expr.ConvertAll(l.Convert, args, t), make([]value.Value, len(args))
 	return expr.Expr{Type: value.TypeInt, NotNull: true, Eval: func() (value.Value, error) {
 		err := expr.EvalAll(args, values)
 		for i := 1; i < len(values) && !values[0].IsNull() && err == nil; i++ {

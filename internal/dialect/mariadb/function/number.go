@@ -109,7 +109,7 @@ func logarithm(log func(float64) float64) func(*Library, []expr.Expr) expr.Expr 
 // floating builds a function of floats; where it has no real value it gives NULL.
 func floating(name string, f func([]value.Value) float64) func(*Library, []expr.Expr) expr.Expr {
 	return func(l *Library, args []expr.Expr) expr.Expr {
-		return expr.MapAll(l.convertAll(args, value.TypeFloat), value.TypeFloat, func(x []value.Value) (value.Value, error) {
+		return expr.MapAll(expr.ConvertAll(l.Convert, args, value.TypeFloat), value.TypeFloat, func(x []value.Value) (value.Value, error) {
 			switch result := f(x); {
 			case math.IsNaN(result):
 				return value.Null, nil

@@ -186,7 +186,7 @@ func negate(l *Library, args []expr.Expr) expr.Expr {
 
 func bitwise(op func(a, b uint64) uint64) func(*Library, []expr.Expr) expr.Expr {
 	return func(l *Library, args []expr.Expr) expr.Expr {
-		args = l.convertAll(args, value.TypeUint)
+		args = expr.ConvertAll(l.Convert, args, value.TypeUint)
 		return expr.Map2(args[0], args[1], value.TypeUint, func(a, b value.Value) (value.Value, error) {
 			return value.Uint(op(a.Uint(), b.Uint())), nil
 		})

@@ -115,7 +115,7 @@ func (l *Library) join(name string, values []value.Value, separator string) (val
 func concat(c stringCall) (value.Value, error) { return c.join("concat", c.args, "") }
 
 func concatWithSeparator(l *Library, args []expr.Expr) expr.Expr {
-	args, values := l.convertAll(args, l.text()), make([]value.Value, len(args))
+	args, values := expr.ConvertAll(l.Convert, args, l.text()), make([]value.Value, len(args))
 	return expr.Expr{Type: stringType(args...), Rank: rankOf(args), Eval: func() (value.Value, error) {
 		if err := expr.EvalAll(args, values); err != nil || values[0].IsNull() {
 			return value.Null, err

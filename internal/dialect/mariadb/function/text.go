@@ -62,7 +62,7 @@ var textFunctions = map[string]builtin{
 var quoteEscapes = strings.NewReplacer(`\`, `\\`, `'`, `\'`, "\x00", `\0`, "\x1a", `\Z`)
 
 func element(l *Library, args []expr.Expr) expr.Expr {
-	items := l.convertAll(args[1:], l.text())
+	items := expr.ConvertAll(l.Convert, args[1:], l.text())
 	e := expr.Map(l.Convert(args[0], value.TypeInt), stringType(items...), func(n value.Value) (value.Value, error) {
 		if n.Int() < 1 || n.Int() > int64(len(items)) {
 			return value.Null, nil
@@ -74,7 +74,7 @@ func element(l *Library, args []expr.Expr) expr.Expr {
 }
 
 func makeSet(l *Library, args []expr.Expr) expr.Expr {
-	items, values := l.convertAll(args[1:], l.text()), make([]value.Value, len(args)-1)
+	items, values := expr.ConvertAll(l.Convert, args[1:], l.text()), make([]value.Value, len(args)-1)
 	return expr.Map(l.Convert(args[0], value.TypeUint), stringType(items...), func(bits value.Value) (value.Value, error) {
 		if err := expr.EvalAll(items, values); err != nil {
 			return value.Null, err
@@ -94,7 +94,7 @@ func characters(l *Library, args []expr.Expr) expr.Expr {
 	if name := args[last].Literal; name != nil {
 		t.Collation, _ = syntax.CharsetDefault(name.Str())
 	}
-	codes, values := l.convertAll(args[:last], value.TypeInt), make([]value.Value, last)
+	codes, values := expr.ConvertAll(l.Convert, args[:last], value.TypeInt), make([]value.Value, last)
 	return expr.Expr{Type: t, Eval: func() (value.Value, error) {
 		err := expr.EvalAll(codes, values)
 		var b strings.Builder

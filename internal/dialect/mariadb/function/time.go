@@ -132,7 +132,7 @@ func part(name string) builtin {
 func onDays(f func([]time.Time) int64) func(*Library, []expr.Expr) expr.Expr {
 	return func(l *Library, args []expr.Expr) expr.Expr {
 		times := make([]time.Time, len(args))
-		return expr.MapAll(l.convertAll(args, preciseDateTime), value.TypeInt, func(values []value.Value) (value.Value, error) {
+		return expr.MapAll(expr.ConvertAll(l.Convert, args, preciseDateTime), value.TypeInt, func(values []value.Value) (value.Value, error) {
 			for i, v := range values {
 				if times[i] = v.Civil().In(time.UTC); !v.Civil().OnCalendar() {
 					return value.Null, nil

@@ -24,14 +24,6 @@ func (l *Library) Convert(e expr.Expr, to value.Type) expr.Expr {
 	return converted
 }
 
-func (l *Library) convertAll(args []expr.Expr, to value.Type) []expr.Expr {
-	converted := make([]expr.Expr, len(args))
-	for i, arg := range args {
-		converted[i] = l.Convert(arg, to)
-	}
-	return converted
-}
-
 // Comparand implements expr.Language.
 func (l *Library) Comparand(e expr.Expr, to value.Type) expr.Expr { return l.Convert(e, to) }
 

@@ -45,7 +45,7 @@ func (l *Library) integerSeries(args []expr.Expr) (*expr.Generator, error) {
 		}
 		return nil
 	}
-	return &expr.Generator{Columns: []expr.Column{{Type: t}}, Args: l.convertAll(args, t), Rows: rows}, nil
+	return &expr.Generator{Columns: []expr.Column{{Type: t}}, Args: expr.ConvertAll(l.Convert, args, t), Rows: rows}, nil
 }
 
 func unnest(array expr.Expr) *expr.Generator {

@@ -14,7 +14,7 @@ import (
 func (l *Library) array(args []expr.Expr) (expr.Expr, error) {
 	element := l.common("ARRAY", args)
 	t, err := datum.ArrayOf(element)
-	args, values := l.convertAll(args, element), make([]value.Value, len(args))
+	args, values := expr.ConvertAll(l.Convert, args, element), make([]value.Value, len(args))
 	return expr.Expr{Type: t, NotNull: true, Eval: func() (value.Value, error) {
 		if err := expr.EvalAll(args, values); err != nil {
 			return value.Null, err

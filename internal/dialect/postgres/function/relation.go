@@ -72,15 +72,15 @@ func (l *Library) catalogGenerator(name string, args []expr.Expr) *expr.Generato
 	g := &expr.Generator{Args: args, Rows: func([]value.Value, func(...value.Value) error) error { return nil }}
 	switch n := len(args); {
 	case name == "pg_partition_ancestors" && n == 1: // no table is a partition
-		g.Columns, g.Args = system.Columns("relid:regclass"), l.convertAll(args, datum.Regclass)
+		g.Columns, g.Args = system.Columns("relid:regclass"), expr.ConvertAll(l.Convert, args, datum.Regclass)
 	case name == "pg_available_extensions" && n == 0:
 		g.Columns, g.Rows = system.Columns("name:name", "default_version", "comment"), system.AvailableExtensions
 	case name == "pg_get_keywords" && n == 0:
 		g.Columns, g.Rows = system.Columns("word", "catcode:char"), keywordRows
 	case name == "pg_get_sequence_data" && n == 1:
-		g.Columns, g.Args, g.Rows = system.Columns("last_value:int8", "is_called:bool"), l.convertAll(args, datum.Oid), l.sequenceData
+		g.Columns, g.Args, g.Rows = system.Columns("last_value:int8", "is_called:bool"), expr.ConvertAll(l.Convert, args, datum.Oid), l.sequenceData
 	case name == "pg_options_to_table" && n == 1:
-		g.Columns, g.Args, g.Rows = system.Columns("option_name", "option_value"), l.convertAll(args, datum.TextArray), optionRows
+		g.Columns, g.Args, g.Rows = system.Columns("option_name", "option_value"), expr.ConvertAll(l.Convert, args, datum.TextArray), optionRows
 	case name == "information_schema._pg_expandarray" && n == 1 && datum.IsArray(args[0].Type):
 		return expandArray(args[0])
 	default:

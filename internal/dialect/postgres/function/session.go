@@ -79,7 +79,7 @@ func bigint(n int64, err error) (value.Value, error) { return value.Int(n), err 
 
 // setConfig takes a NULL value as the variable's default.
 func (l *Library) setConfig(args []expr.Expr) expr.Expr {
-	args = append(l.convertAll(args[:2], datum.Text), l.Convert(args[2], datum.Bool))
+	args = append(expr.ConvertAll(l.Convert, args[:2], datum.Text), l.Convert(args[2], datum.Bool))
 	values := make([]value.Value, len(args))
 	return expr.Expr{Type: datum.Text, Volatile: true, Eval: func() (value.Value, error) {
 		if err := expr.EvalAll(args, values); err != nil {

@@ -22,7 +22,7 @@ func (l *Library) special(name string, args []expr.Expr) (e expr.Expr, ok bool, 
 		e, err = field(args[0], args[1].Literal.Str())
 	case name == "coalesce":
 		t := l.common("COALESCE", args)
-		e = expr.Coalesce(l.convertAll(args, t), t)
+		e = expr.Coalesce(expr.ConvertAll(l.Convert, args, t), t)
 	case name == "greatest":
 		e = l.extreme("GREATEST", args, 1)
 	case name == "least":
@@ -42,7 +42,7 @@ func (l *Library) special(name string, args []expr.Expr) (e expr.Expr, ok bool, 
 		if t := [2]value.Type{datum.Base(args[0].Type), datum.Base(args[1].Type)}; !slices.ContainsFunc(t[:], takesText) || slices.ContainsFunc(t[:], datum.IsArray) {
 			return e, false, nil
 		}
-		e, err = l.Call(name, l.convertAll(args, datum.Text))
+		e, err = l.Call(name, expr.ConvertAll(l.Convert, args, datum.Text))
 	case (name == "any" || name == "all") && n == 3 && args[0].Literal != nil:
 		e, err = l.quantified(args[0].Literal.Str(), args[1], args[2], name == "any")
 	case name == "pg_typeof" && n == 1:
@@ -85,7 +85,7 @@ func (l *Library) concat(separator expr.Expr, args []expr.Expr) expr.Expr {
 
 func (l *Library) extreme(construct string, args []expr.Expr, order int) expr.Expr {
 	t := l.common(construct, args)
-	args, values := l.convertAll(args, t), make([]value.Value, len(args))
+	args, values := expr.ConvertAll(l.Convert, args, t), make([]value.Value, len(args))
 	return expr.Expr{Type: t, Eval: func() (best value.Value, _ error) {
 		err := expr.EvalAll(args, values)
 		for _, v := range values {
